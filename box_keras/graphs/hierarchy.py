@@ -1,0 +1,262 @@
+"""`Hierarchy`: named entities and the relations stated between them."""
+
+import functools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from box_keras.errors import InputError
+from box_keras.graphs import closure as transitivity
+from box_keras.graphs import joint
+from box_keras.graphs.edges import as_edges, distinct
+from box_keras.graphs.names import NameIndex
+from box_keras.graphs.order import reached
+
+if TYPE_CHECKING:
+    import networkx
+
+IS_A = "is_a"
+
+
+class Hierarchy:
+    """Entities, numbered from 0, and the (head, tail) pairs of each relation.
+
+    A fact reads as a sentence: `dog is_a animal`. The first relation is the backbone: it is
+    transitive, and every further relation is inherited along it at both ends.
+
+    >>> animals = Hierarchy.from_edges([("dog", "mammal"), ("mammal", "animal")])
+    >>> animals.named(animals.closure())
+    [('dog', 'mammal'), ('dog', 'animal'), ('mammal', 'animal')]
+
+    Args:
+        names: Each entity's unique id, as text.
+        edges: For each relation's name, its (head, tail) entity numbers, shape (m, 2).
+            Repeats and self-loops are dropped. The members of a cycle are equivalent.
+        transitive: The further relations that are transitive.
+        labels: Each entity's label for people, `""` where it has none.
+        definitions: Each entity's definition, `""` where it has none.
+        source: Where the data came from, such as a file's name or `wordnet:joint`.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        edges: Mapping[str, Any],
+        *,
+        transitive: Collection[str] = (),
+        labels: Sequence[str] | None = None,
+        definitions: Sequence[str] | None = None,
+        source: str = "",
+    ) -> None:
+        self.names = tuple(names)
+        self.labels = _column("labels", labels, len(self.names))
+        self.definitions = _column("definitions", definitions, len(self.names))
+        self.source = source
+        self.index = NameIndex(self.names, self.labels)
+        if not edges:
+            raise InputError("A hierarchy needs at least one relation, but `edges` is empty.")
+        self.relations = tuple(edges)
+        self._edges = {name: _checked(name, edges[name], len(self.names)) for name in edges}
+        for name in transitive:
+            self.slot(name)
+        self.transitive = frozenset([self.relations[0], *transitive])
+
+    @classmethod
+    def from_edges(cls, pairs: Iterable[tuple[str, str]], relation: str = IS_A) -> "Hierarchy":
+        """Builds a hierarchy of one relation from (child, parent) names."""
+        rows = (_row(pair, "(child, parent)") for pair in pairs)
+        return cls.from_facts((head, relation, tail) for head, tail in rows)
+
+    @classmethod
+    def from_facts(
+        cls, facts: Iterable[tuple[str, str, str]], transitive: Collection[str] = ()
+    ) -> "Hierarchy":
+        """Builds a hierarchy from (head, relation, tail) names. Of several, one is `is_a`."""
+        return _assemble({}, facts, transitive)
+
+    @classmethod
+    def from_networkx(
+        cls, graph: "networkx.DiGraph", transitive: Collection[str] = ()
+    ) -> "Hierarchy":
+        """Builds a hierarchy from a graph whose edges point from child to parent.
+
+        An edge's relation is its `relation` attribute, or else its key in a multigraph if that is
+        text, or else `is_a`. Nodes may have `label` and `definition` attributes.
+        """
+        if not graph.is_directed():
+            raise InputError("The graph is undirected. Pass a DiGraph of child -> parent edges.")
+        numbers = {str(node): number for number, node in enumerate(graph)}
+        if len(numbers) < len(graph):
+            raise InputError("Two nodes of the graph have the same text, as 1 and '1' do.")
+        if graph.is_multigraph():
+            keyed = graph.edges(keys=True, data=True)
+        else:
+            keyed = ((head, tail, None, data) for head, tail, data in graph.edges(data=True))
+        facts = (
+            (head, data.get("relation", key if isinstance(key, str) else IS_A), tail)
+            for head, tail, key, data in keyed
+        )
+        return _assemble(
+            numbers,
+            facts,
+            [*transitive, *graph.graph.get("transitive", ())],
+            labels=[str(text) for _, text in graph.nodes(data="label", default="")],
+            definitions=[str(text) for _, text in graph.nodes(data="definition", default="")],
+        )
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Returns the stated edges, head to tail: a `MultiDiGraph` if the hierarchy is joint."""
+        import networkx
+
+        graph = networkx.MultiDiGraph() if self.is_joint else networkx.DiGraph()
+        graph.graph["transitive"] = sorted(self.transitive)
+        for name, label, definition in zip(self.names, self.labels, self.definitions, strict=True):
+            graph.add_node(name, label=label, definition=definition)
+        for relation in self.relations:
+            graph.add_edges_from(self.named(self.edges(relation)), relation=relation)
+        return graph
+
+    @property
+    def n_entities(self) -> int:
+        return len(self.names)
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of boxes: one for each entity and relation."""
+        return len(self.names) * len(self.relations)
+
+    @property
+    def is_joint(self) -> bool:
+        return len(self.relations) > 1
+
+    def slot(self, relation: str | None = None) -> int:
+        """Returns a relation's position. Here and below, `None` means the backbone."""
+        if relation is None:
+            return 0
+        if relation not in self.relations:
+            known = ", ".join(self.relations)
+            raise InputError(f"Unknown relation {relation!r}. This hierarchy has: {known}.")
+        return self.relations.index(relation)
+
+    def edges(self, relation: str | None = None) -> np.ndarray:
+        """Returns the stated pairs of a relation, sorted."""
+        return self._edges[self.relations[self.slot(relation)]]
+
+    def closure(self, relation: str | None = None) -> np.ndarray:
+        """Returns the pairs of distinct entities joined by a path within one relation."""
+        return transitivity.closure(self.edges(relation), self.n_entities)
+
+    def reduction(self, relation: str | None = None) -> np.ndarray:
+        """Returns the stated pairs that no longer path within the relation implies."""
+        return transitivity.reduction(self.edges(relation), self.n_entities)
+
+    def containment_graph(self) -> np.ndarray:
+        """Returns the (inner, outer) edges between all `n_nodes` boxes. See `graphs.joint`."""
+        return self._containment_graph
+
+    @functools.cached_property
+    def _containment_graph(self) -> np.ndarray:
+        transitive = [relation in self.transitive for relation in self.relations]
+        graph = joint.containment_graph(list(self._edges.values()), transitive, self.n_entities)
+        graph.flags.writeable = False
+        return graph
+
+    def implied(self, relation: str | None = None, heads: np.ndarray | None = None) -> np.ndarray:
+        """Returns the pairs of distinct entities for which a relation follows by the rules."""
+        slot = self.slot(relation)
+        heads = np.arange(self.n_entities) if heads is None else heads
+        pairs = transitivity.closure(self.containment_graph(), self.n_nodes, heads)
+        return distinct(pairs[pairs[:, 1] // self.n_entities == slot] % self.n_entities)
+
+    def with_edges(self, edges: Mapping[str, np.ndarray]) -> "Hierarchy":
+        """Returns a hierarchy of the same entities, with these relations' edges replaced."""
+        return Hierarchy(
+            self.names,
+            {**self._edges, **edges},
+            transitive=self.transitive,
+            labels=self.labels,
+            definitions=self.definitions,
+            source=self.source,
+        )
+
+    def subset(self, entities: np.ndarray) -> "Hierarchy":
+        """Returns the given entity numbers, in that order, and the edges among them."""
+        number = np.full(self.n_entities, -1)
+        number[entities] = np.arange(len(entities))
+        edges = {relation: number[pairs] for relation, pairs in self._edges.items()}
+        return Hierarchy(
+            [self.names[entity] for entity in entities],
+            {relation: pairs[(pairs >= 0).all(axis=1)] for relation, pairs in edges.items()},
+            transitive=self.transitive,
+            labels=[self.labels[entity] for entity in entities],
+            definitions=[self.definitions[entity] for entity in entities],
+            source=self.source,
+        )
+
+    def below(self, name: str) -> "Hierarchy":
+        """Returns an entity, its descendants, and the edges among them."""
+        inside = reached(self.edges()[:, ::-1], self.n_entities, self.index.numbers([name]))
+        part = self.subset(np.flatnonzero(inside))
+        part.source = f"{self.source} below {name}".strip()
+        return part
+
+    def named(self, pairs: np.ndarray) -> list[tuple[str, str]]:
+        """Returns pairs of entity numbers as pairs of names."""
+        return [(self.names[head], self.names[tail]) for head, tail in pairs.tolist()]
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(pairs):,} {name}" for name, pairs in self._edges.items())
+        return f"<Hierarchy of {self.n_entities:,} entities: {counts}>"
+
+
+def _assemble(
+    numbers: dict[str, int], facts: Iterable[Any], transitive: Collection[str], **columns: Any
+) -> Hierarchy:
+    edges: dict[str, list[tuple[int, int]]] = {}
+    for fact in facts:
+        head, relation, tail = _row(fact, "(head, relation, tail)")
+        pair = numbers.setdefault(head, len(numbers)), numbers.setdefault(tail, len(numbers))
+        edges.setdefault(relation, []).append(pair)
+    if not edges:
+        raise InputError("There are no edges. A hierarchy needs at least one.")
+    if len(edges) > 1:
+        if IS_A not in edges:
+            raise InputError(
+                f"The relations {', '.join(edges)} need an {IS_A} relation to be inherited along. "
+                f"Name one of them {IS_A}, or keep only one."
+            )
+        edges = {IS_A: edges[IS_A], **edges}
+    return Hierarchy(list(numbers), edges, transitive=transitive, **columns)
+
+
+def _row(row: Any, form: str) -> list[str]:
+    whole = isinstance(row, Iterable) and not isinstance(row, str)
+    fields = list(row) if whole else []
+    if len(fields) != form.count(",") + 1 or any(field is None for field in fields):
+        raise InputError(f"Each item must be {form}. Received {row!r}.")
+    return [str(field) for field in fields]
+
+
+def _column(what: str, texts: Sequence[str] | None, n_entities: int) -> tuple[str, ...]:
+    if texts is not None and len(texts) != n_entities:
+        raise InputError(f"There are {n_entities} names but {len(texts)} {what}. Give one each.")
+    return ("",) * n_entities if texts is None else tuple(texts)
+
+
+def _checked(relation: str, pairs: Any, n_entities: int) -> np.ndarray:
+    pairs = np.asarray(pairs)
+    if pairs.size and (pairs.dtype.kind not in "iu" or pairs.shape[1:] != (2,)):
+        raise InputError(
+            f"The {relation} edges must be integers of shape (m, 2). Received {pairs.dtype} "
+            f"of shape {pairs.shape}. For names, use Hierarchy.from_edges."
+        )
+    outside = pairs[(pairs < 0) | (pairs >= n_entities)]
+    if outside.size:
+        raise InputError(
+            f"Entity ids must be from 0 to {n_entities - 1}, "
+            f"but the {relation} edges have {outside[0]}."
+        )
+    edges = distinct(as_edges(pairs))
+    edges.flags.writeable = False
+    return edges

@@ -1,0 +1,55 @@
+"""The containment graph that puts several relations into one space.
+
+Relation 0 is `is_a`, and uses each entity's own box. Every further relation R gives each entity x
+one more box, "things that R x". Box `slot` of an entity is node `slot * n_entities + entity`.
+
+A model's `relation` input is a *code*, which picks the box of both ends:
+
+    code      head's slot   tail's slot
+    0         0             0             head is_a tail
+    2r - 1    0             r             head R tail, for relation number r
+    2r        r             r             between two further boxes; only training data uses it
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from box_keras.graphs.edges import distinct
+
+
+def containment_graph(
+    relations: Sequence[np.ndarray], transitive: Sequence[bool], n_entities: int
+) -> np.ndarray:
+    """Returns the (inner node, outer node) edges under which both inheritance rules are paths.
+
+    Args:
+        relations: Each relation's (head, tail) entity pairs, `is_a` first.
+        transitive: Whether each relation is transitive. The first always counts as such.
+        n_entities: The number of entities.
+    """
+    parts = [relations[0]]
+    for slot in range(1, len(relations)):
+        offset = slot * n_entities
+        parts += [relations[0] + offset, relations[slot] + np.array([0, offset])]
+        if transitive[slot]:
+            parts.append(relations[slot] + offset)
+    return distinct(np.concatenate(parts))
+
+
+def code_count(n_relations: int) -> int:
+    """Returns how many codes a model of `n_relations` relations has."""
+    return 2 * n_relations - 1
+
+
+def code_slots(codes: Any) -> tuple[Any, Any]:
+    """Returns the head's and the tail's slot for integers, arrays or tensors of codes."""
+    tail_slot = (codes + 1) // 2
+    return tail_slot * (1 - codes % 2), tail_slot
+
+
+def pair_codes(pairs: np.ndarray, n_entities: int) -> np.ndarray:
+    """Returns the code of each (..., 2) pair of nodes: the inverse of `code_slots`."""
+    head_slot, tail_slot = pairs[..., 0] // n_entities, pairs[..., 1] // n_entities
+    return 2 * tail_slot - (head_slot != tail_slot)

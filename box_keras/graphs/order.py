@@ -1,0 +1,55 @@
+"""The partial order under a directed graph: its cycles, and its nodes level by level."""
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from box_keras.graphs.edges import adjacency, distinct, neighbours
+
+
+def condense(edges: np.ndarray, n_nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Merges the members of each cycle into one group.
+
+    Returns:
+        The group of each node, numbered from 0 without gaps, and the acyclic edges between groups.
+    """
+    _, group = csgraph.connected_components(adjacency(edges, n_nodes), connection="strong")
+    return group, distinct(group[edges])
+
+
+def cycles(edges: np.ndarray, n_nodes: int) -> list[np.ndarray]:
+    """Returns the members of each set of two or more nodes that all reach each other."""
+    group, _ = condense(edges, n_nodes)
+    members = np.flatnonzero(np.bincount(group)[group] > 1)
+    members = members[np.argsort(group[members], kind="stable")]
+    return np.split(members, np.flatnonzero(np.diff(group[members])) + 1) if len(members) else []
+
+
+def levels(edges: np.ndarray, n_nodes: int) -> list[np.ndarray]:
+    """Sorts the nodes of an acyclic graph by their longest path to a root, the roots first."""
+    heads_of = adjacency(edges[:, ::-1], n_nodes)
+    waiting = np.bincount(heads_of.indices, minlength=n_nodes)
+    level = np.flatnonzero(waiting == 0)
+    result = []
+    while len(level):
+        result.append(level)
+        heads, counts = np.unique(neighbours(heads_of, level), return_counts=True)
+        waiting[heads] -= counts
+        level = heads[waiting[heads] == 0]
+    return result
+
+
+def depths(edges: np.ndarray, n_nodes: int) -> np.ndarray:
+    """Returns the length of each node's longest path to a root, in an acyclic graph."""
+    depth = np.zeros(n_nodes, dtype=np.int32)
+    for number, level in enumerate(levels(edges, n_nodes)):
+        depth[level] = number
+    return depth
+
+
+def reached(edges: np.ndarray, n_nodes: int, sources: np.ndarray) -> np.ndarray:
+    """Marks `sources` and every node on a path from one of them."""
+    start = np.stack([np.full(len(sources), n_nodes), sources], axis=1)
+    graph = adjacency(np.concatenate([edges, start]), n_nodes + 1)
+    marks = np.zeros(n_nodes + 1, dtype=bool)
+    marks[csgraph.breadth_first_order(graph, n_nodes, return_predecessors=False)] = True
+    return marks[:-1]

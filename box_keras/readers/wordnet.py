@@ -1,0 +1,56 @@
+"""The WordNet 3.0 noun hierarchies that ship with the package.
+
+`wordnet_data/nouns.tsv.xz` has one line a noun synset, less the root `entity.n.01`: its name, the
+line numbers of its hypernyms and instance hypernyms, and those of its part and substance meronyms.
+`scripts/build_wordnet.py` writes it, and `wordnet_data/LICENSE` is WordNet's notice.
+"""
+
+import lzma
+from pathlib import Path
+
+import numpy as np
+
+from box_keras.errors import InputError
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import IS_A, Hierarchy
+
+NOUNS_FILE = Path(__file__).parent / "wordnet_data" / "nouns.tsv.xz"
+PREFIX = "wordnet:"
+HYPERNYM, MERONYM, JOINT, MAMMALS = DATASETS = (
+    "wordnet:hypernym",
+    "wordnet:meronym",
+    "wordnet:joint",
+    "wordnet:mammals",
+)
+
+
+def read_wordnet(dataset: str, *, all_nouns: bool = False) -> Hierarchy:
+    """Returns one of `DATASETS`.
+
+    Args:
+        dataset: The data set's name, such as `wordnet:joint`.
+        all_nouns: Keep the nouns that `wordnet:meronym` has no edge for.
+    """
+    if dataset not in DATASETS:
+        raise InputError(f"Unknown data set {dataset!r}. Choose from: {', '.join(DATASETS)}.")
+    rows = [
+        line.split("\t")
+        for line in lzma.decompress(NOUNS_FILE.read_bytes()).decode().split("\n")[:-1]
+    ]
+    names = [row[0] for row in rows]
+    is_a, has_part = _column_edges(rows, 1), _column_edges(rows, 2)
+    if dataset == JOINT:
+        return Hierarchy(names, {IS_A: is_a, "has_part": has_part}, source=dataset)
+    if dataset == MERONYM:
+        parts = Hierarchy(names, {"part_of": has_part[:, ::-1]}, source=dataset)
+        return parts if all_nouns else parts.subset(np.unique(has_part))
+    nouns = Hierarchy(names, {IS_A: is_a})
+    hierarchy = nouns.below("mammal.n.01") if dataset == MAMMALS else nouns
+    hierarchy.source = dataset
+    return hierarchy
+
+
+def _column_edges(rows: list[list[str]], column: int) -> np.ndarray:
+    return as_edges(
+        [(at, int(tail)) for at, row in enumerate(rows) for tail in row[column].split()]
+    )

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The folder of third-party data: `wordnet_split/` and `hierarchies/`."""
+    folder = os.environ.get("BOX_KERAS_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("BOX_KERAS_TEST_DATA does not name a folder of third-party data")
+    return Path(folder)

@@ -1,0 +1,1 @@
+"""The commands: flags in, library calls, text out."""

@@ -1,0 +1,26 @@
+"""`box-keras NAME ...`, the same as `python -m trainers.NAME ...`."""
+
+import importlib
+import sys
+
+COMMANDS = {
+    "fit": "train boxes on a hierarchy, evaluate them and export a SavedModel",
+    "describe": "show how a data file is understood",
+    "query": "ask an exported model",
+    "evaluate": "measure an exported model against its hierarchy",
+}
+
+
+def main() -> None:
+    name = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if name in COMMANDS:
+        importlib.import_module(f"trainers.{name}").COMMAND.main(sys.argv[2:])
+    elif name in ("--help", "-h", "help"):
+        print("usage: box-keras COMMAND [--help] [flags]\n")
+        print("\n".join(f"  {command:10}{job}" for command, job in COMMANDS.items()))
+    else:
+        sys.exit(f"error: Unknown command {name!r}. Choose from: {', '.join(COMMANDS)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""What every command shares: parsing its flags, and ending a mistake with one message."""
+
+import dataclasses
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from absl import flags
+
+from box_keras.errors import BoxKerasError, DataWarning, InputError
+
+
+@dataclasses.dataclass(frozen=True)
+class Command:
+    """A command with a set of flags of its own, so that two commands may share a flag's name.
+
+    Attributes:
+        usage: The text above the flags in `--help`.
+        define_flags: Adds the command's flags to the given set.
+        run: Does the work, given the parsed flags and the words that are no flags.
+            It imports TensorFlow only once it has checked them.
+        takes_words: Whether such words are allowed.
+    """
+
+    usage: str
+    define_flags: Callable[[flags.FlagValues], None]
+    run: Callable[[flags.FlagValues, list[str]], None]
+    takes_words: bool = False
+
+    def main(self, arguments: Sequence[str] | None = None) -> None:
+        """Runs the command on `arguments`, by default the process's own."""
+        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+        os.environ["KERAS_BACKEND"] = "tensorflow"
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("always", DataWarning)
+                warnings.showwarning = _show_warning
+                self._dispatch(sys.argv[1:] if arguments is None else arguments)
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (BoxKerasError, OSError) as error:
+            note(f"error: {error}")
+            sys.exit(1)
+        except KeyboardInterrupt:
+            note("interrupted")
+            sys.exit(130)
+
+    def _dispatch(self, arguments: Sequence[str]) -> None:
+        values = flags.FlagValues()
+        self.define_flags(values)
+        flags.DEFINE_bool("json", False, "Print the result as JSON.", flag_values=values)
+        if {"--help", "-h"} & set(arguments):
+            print(_help(self.usage, values))
+            return
+        try:
+            words = values(["box-keras", *arguments])[1:]
+        except (flags.Error, UnicodeDecodeError) as error:
+            raise InputError(f"{str(error).rstrip('.')}. See --help.") from None
+        if words and not self.takes_words:
+            raise InputError(f"Unexpected argument {words[0]!r}. Flags are written --name=value.")
+        self.run(values, words)
+
+
+def note(text: str) -> None:
+    """Prints progress or advice, which goes to standard error."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def required(values: flags.FlagValues, name: str) -> Any:
+    """Returns the value of a flag that must be given."""
+    if values[name].value in (None, ""):
+        raise InputError(f"--{name} is required. {values[name].help}")
+    return values[name].value
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"warning: {message}")
+
+
+def _help(usage: str, values: flags.FlagValues) -> str:
+    lines = [usage.strip(), "", "flags:", "  --flagfile", "      Read flags from this file."]
+    for name in values:
+        flag = values[name]
+        default = "" if flag.default in (None, False, "", []) else f" (default: {flag.default})"
+        lines += [f"  --{name}", flags.text_wrap(flag.help + default, 96, indent=" " * 6)]
+    return "\n".join(lines)
