@@ -1,16 +1,98 @@
 """The flags that say which data to read, and how."""
 
+import dataclasses
+from typing import TYPE_CHECKING
+
 from absl import flags
 
-from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.readers.read import read_hierarchy
-from trainers.command import required
+from box_keras.readers.options import CYCLES, DIRECTIONS, FORMATS, ReadOptions
+from box_keras.readers.text import printable
+from trainers.command import note, required
+
+if TYPE_CHECKING:
+    from box_keras.graphs.hierarchy import Hierarchy
+    from box_keras.readers.reading import Reading
+
+_TEXT_FLAGS = {
+    "data": "A table, path list, JSON file, NCBI dump or ontology; or wordnet:hypernym, "
+    "wordnet:meronym, wordnet:joint or wordnet:mammals.",
+    "format": f"The file's format, if its content misleads: {', '.join(FORMATS)}.",
+    "columns": "The role of columns, by header or number, or of JSON keys, as in child=2,parent=1. "
+    "Roles: child (or id, head), parent (or tail), children, relation, label, definition, path, "
+    "and level, once for each level.",
+    "sheet": "The sheet of an xlsx workbook.",
+    "no_parent": "The values that mean no parent, as in 0,NULL. An empty cell always does.",
+    "direction": f"{' or '.join(DIRECTIONS)}. reverse swaps the ends of every fact; forward "
+    "confirms them as read.",
+    "encoding": "The text's encoding, such as cp1250, if it is guessed wrongly.",
+    "relations": "The relations to use, each NAME or NEW=OLD, as in is_a=_hypernym,part_of. By "
+    "default is_a, part_of and has_part.",
+    "transitive": "Relations that are transitive although the file does not say so.",
+}
 
 
 def define_data_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("data", None, "A hierarchy file, or wordnet:joint.", flag_values=values)
+    for name, text in _TEXT_FLAGS.items():
+        flags.DEFINE_string(name, None, text, flag_values=values)
+    flags.DEFINE_bool(
+        "header",
+        None,
+        "The table's first row has column names. --noheader says that it is data.",
+        flag_values=values,
+    )
+    flags.DEFINE_enum(
+        "cycles",
+        "merge",
+        CYCLES,
+        "merge treats the members of a cycle as equivalent; error refuses the file.",
+        flag_values=values,
+    )
 
 
-def read_data(values: flags.FlagValues) -> Hierarchy:
+def read_flagged(values: flags.FlagValues) -> "Reading":
+    """Reads `--data` as the other flags say."""
+    source = required(values, "data")
+    options = ReadOptions(
+        **{field.name: values[field.name].value for field in dataclasses.fields(ReadOptions)}
+    )
+    from box_keras.readers.read import read_source  # SciPy: too slow to import for --help
+
+    return read_source(source, options)
+
+
+def read_data(values: flags.FlagValues) -> "Hierarchy":
     """Reads `--data`, and tells on standard error how it was understood."""
-    return read_hierarchy(required(values, "data"))
+    reading = read_flagged(values)
+    hierarchy = reading.require_hierarchy()
+    used = [
+        f"{one.name}{'' if one.used_as == one.name else f' as {one.used_as}'} "
+        f"({len(one.edges):,} edges{', transitive' if one.transitive else ''})"
+        for one in reading.relations
+        if one.used_as
+    ]
+    lines = [*opening(reading), f"{hierarchy.n_entities:,} entities; using {', '.join(used)}"]
+    left = [
+        one.name + " (symmetric)" * one.symmetric for one in reading.relations if not one.used_as
+    ]
+    if left:
+        more = f" and {len(left) - 12:,} more" if len(left) > 12 else ""
+        lines.append(f"Left out (see --relations): {', '.join(left[:12])}{more}")
+    note("\n".join(map(printable, [*lines, *closing(reading)])))
+    return hierarchy
+
+
+def opening(reading: "Reading") -> list[str]:
+    """Returns the lines that say what kind of file it is."""
+    encoding = "" if reading.encoding in (None, "utf-8") else f" in {reading.encoding}"
+    return [f"{reading.source}: {reading.format}{encoding}, {reading.layout}"]
+
+
+def closing(reading: "Reading") -> list[str]:
+    """Returns the lines that say what was dropped, and show facts to check the direction by."""
+    dropped = ", ".join(f"{what}: {count:,}" for what, count in reading.dropped.items())
+    facts = [f"  {fact[:200]}" for fact in reading.sample_facts()]
+    return [
+        *([f"Dropped {dropped}"] if dropped else []),
+        *(["Sample facts (if they read backwards, pass --direction=reverse):"] if facts else []),
+        *facts,
+    ]

@@ -1,0 +1,1 @@
+"""JSON files that are no ontology: nested trees, records and lists of edges."""

@@ -1,0 +1,33 @@
+"""How much a reader takes. Each limit is checked before the memory that it guards is spent."""
+
+from box_keras.errors import InputError
+
+MAX_BYTES = 1 << 30
+"""A file's size, and its size once unpacked: twice NCBI's nodes and names together."""
+
+MAX_ROWS = 10_000_000
+"""A table's rows, a list's paths, and any file's entities and facts: four times NCBI's taxa."""
+
+MAX_VALUES = 100_000_000
+"""A table's cells, a JSON file's values, and any text's lines."""
+
+MAX_LINE = 1 << 24
+"""The characters in one line of a format that is read line by line."""
+
+MAX_NESTING = 800
+"""The levels of a path, and of brackets or elements. Python's JSON parser stops near 1,000."""
+
+MAX_RELATIONS = 10_000
+"""The relations in one file. More suggests that the wrong column was taken for them."""
+
+
+def check(amount: int, limit: int, what: str) -> None:
+    """Raises `InputError` if `amount` is past `limit`. `what` is a plural, such as `rows`."""
+    if amount > limit:
+        raise too_large(limit, what)
+
+
+def too_large(limit: int, what: str) -> InputError:
+    return InputError(
+        f"There are more than {limit:,} {what}, which is the limit. Use a part of the hierarchy."
+    )

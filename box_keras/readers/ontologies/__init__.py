@@ -1,0 +1,1 @@
+"""OBO, OBO Graphs and RDF. One ontology gets the same names from each of them."""

@@ -1,0 +1,80 @@
+"""`ReadOptions`: what a user can say about a file. Each option is also a flag of the same name."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+
+from box_keras.errors import InputError
+
+FORMATS = (
+    *("table", "csv", "tsv", "xlsx", "paths", "json", "ncbi"),
+    *("obo", "obographs", "turtle", "ntriples", "rdfxml", "jsonld"),
+)
+DIRECTIONS = ("forward", "reverse")
+CYCLES = ("merge", "error")
+ROLES = ("child", "parent", "children", "relation", "label", "definition", "path", "level")
+_ROLE_ALIASES = {"id": "child", "head": "child", "tail": "parent", "levels": "level"}
+
+Names = str | Sequence[str]
+"""Several names: a sequence, or one text with commas between them."""
+
+Assignments = Names | Mapping[str, str | int | Sequence[str | int]]
+"""Items such as `child=Code`, or a mapping such as `{"child": "Code"}`."""
+
+
+@dataclasses.dataclass(frozen=True)
+class ReadOptions:
+    """The checked keyword arguments of `read_hierarchy`, which documents them."""
+
+    format: str | None = None
+    columns: Assignments | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    no_parent: Names | None = None
+    direction: str | None = None
+    encoding: str | None = None
+    relations: Assignments | None = None
+    transitive: Names | None = None
+    cycles: str = "merge"
+
+    def __post_init__(self) -> None:
+        for name, choices in (("format", FORMATS), ("direction", DIRECTIONS), ("cycles", CYCLES)):
+            value = getattr(self, name)
+            if value is not None and value not in choices:
+                raise InputError(f"Unknown --{name} {value!r}. Choose from: {', '.join(choices)}.")
+        self.roles()
+
+    def roles(self) -> dict[str, list[str]]:
+        """Returns the columns or keys that `columns` gives each of `ROLES`."""
+        pairs = assignments(self.columns)
+        if len(pairs) == 2 and not any(role for role, _ in pairs):
+            pairs = [("child", pairs[0][1]), ("parent", pairs[1][1])]
+        roles: dict[str, list[str]] = {}
+        for written, column in pairs:
+            role = _ROLE_ALIASES.get(written.lower(), written.lower())
+            if role not in ROLES or not column:
+                raise InputError(
+                    f"--columns takes ROLE=COLUMN items, as in --columns=child=2,parent=1. The "
+                    f"roles are id, {', '.join(ROLES)}. Received {self.columns!r}."
+                )
+            roles.setdefault(role, []).append(column)
+            if len(roles[role]) > 1 and role not in ("parent", "children", "level"):
+                raise InputError(f"--columns gives the role {role} twice. Name one column for it.")
+        return roles
+
+
+def names(value: Names | None) -> list[str]:
+    """Returns the separate names in a `Names` option."""
+    items = value.split(",") if isinstance(value, str) else value or ()
+    return [text for item in items if (text := str(item).strip())]
+
+
+def assignments(value: Assignments | None) -> list[tuple[str, str]]:
+    """Returns the (left, right) of each item. An item without `=` has `""` on the left."""
+    if isinstance(value, Mapping):
+        return [(left, str(item)) for left, right in value.items() for item in _several(right)]
+    split = (item.split("=", 1) if "=" in item else ("", item) for item in names(value))
+    return [(left.strip(), right.strip()) for left, right in split]
+
+
+def _several(value: str | int | Sequence[str | int]) -> Iterable[str | int]:
+    return [value] if isinstance(value, str | int) else value

@@ -1,0 +1,83 @@
+"""Excel workbooks, through openpyxl."""
+
+import contextlib
+import datetime
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+
+from box_keras.errors import InputError
+from box_keras.readers.draft import Draft
+from box_keras.readers.options import ReadOptions
+from box_keras.readers.tables import table
+from box_keras.readers.tables.grid import Grid, named_header
+from box_keras.readers.text import listed, quoted
+
+
+def parse(data: bytes, options: ReadOptions) -> Draft:
+    """Reads `options.sheet`, or else the first sheet with a known header, or else the longest."""
+    with _opened(data) as book:
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        if options.sheet is not None and options.sheet not in sheets:
+            raise InputError(
+                f"--sheet names {quoted(options.sheet)}, but there are {listed(sheets)}."
+            )
+        visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+        titles = [options.sheet] if options.sheet else visible
+        grids = {
+            title: Grid.of(_rows(sheets[title]), f"sheet {quoted(title)}", "Row")
+            for title in titles
+        }
+    grids = {title: grid for title, grid in grids.items() if grid.rows}
+    if not grids:
+        raise InputError("There are no values in the workbook's sheets.")
+    given = [name for names in options.roles().values() for name in names if not name.isdecimal()]
+    named = [title for title, grid in grids.items() if named_header(grid.rows, given) is not None]
+    title = named[0] if named else max(grids, key=lambda title: len(grids[title].rows))
+    draft = table.parse(grids[title], options)
+    if others := [other for other in named or grids if other != title]:
+        draft.warnings.append(
+            f"Only the sheet {quoted(title)} is read, and not {listed(others)}. "
+            "Choose one with --sheet."
+        )
+    return draft
+
+
+@contextlib.contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            book = openpyxl.load_workbook(
+                io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+            )
+            with contextlib.closing(book):
+                yield book
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise
+        raise InputError(
+            f"This is no readable xlsx workbook ({quoted(str(error))}). Save it as xlsx or CSV."
+        ) from None
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        yield number, ["" if cell.value is None else _text(cell) for cell in row]
+
+
+def _text(cell: Any) -> str:
+    """Returns a cell as it is shown: `12` and not `12.0`, and `007` if formatted so."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value % 1 == 0:
+        shown = cell.number_format or ""
+        return str(int(value)).zfill(len(shown) if set(shown) == {"0"} else 0)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)
