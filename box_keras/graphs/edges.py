@@ -1,5 +1,7 @@
 """Edge lists: integer arrays of shape (m, 2), each row a (head, tail) pair of node ids."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -10,9 +12,9 @@ def as_edges(pairs: ArrayLike) -> np.ndarray:
     return np.asarray(pairs, dtype=np.int32).reshape(-1, 2)
 
 
-def pair_keys(edges: np.ndarray) -> np.ndarray:
-    """Returns one int64 a pair, ordered by head and then by tail."""
-    return (edges[..., 0].astype(np.int64) << 32) | edges[..., 1]
+def pair_keys(edges: Any) -> Any:
+    """Returns one int64 a pair, ordered by head and then by tail. Takes int64 tensors too."""
+    return edges[..., 0] * np.int64(2**32) + edges[..., 1]
 
 
 def distinct(edges: np.ndarray) -> np.ndarray:
@@ -49,9 +51,9 @@ class PairSet:
 
     def __init__(self, edges: np.ndarray) -> None:
         # The sentinel keeps every search inside the array.
-        self._keys = np.append(np.sort(pair_keys(edges)), np.iinfo(np.int64).max)
+        self.keys = np.append(np.sort(pair_keys(edges)), np.iinfo(np.int64).max)
 
     def contains(self, pairs: np.ndarray) -> np.ndarray:
         """Says for each of the (..., 2) pairs whether it is in the set."""
         keys = pair_keys(pairs)
-        return self._keys[np.searchsorted(self._keys, keys)] == keys
+        return self.keys[np.searchsorted(self.keys, keys)] == keys

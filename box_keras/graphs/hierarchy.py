@@ -139,6 +139,11 @@ class Hierarchy:
             raise InputError(f"Unknown relation {relation!r}. This hierarchy has: {known}.")
         return self.relations.index(relation)
 
+    def tail_nodes(self, relation: str | None = None) -> range:
+        """Returns the nodes of the boxes that stand for a relation's tails, entity by entity."""
+        start = self.slot(relation) * self.n_entities
+        return range(start, start + self.n_entities)
+
     def edges(self, relation: str | None = None) -> np.ndarray:
         """Returns the stated pairs of a relation, sorted."""
         return self._edges[self.relations[self.slot(relation)]]

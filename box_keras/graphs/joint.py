@@ -49,7 +49,15 @@ def code_slots(codes: Any) -> tuple[Any, Any]:
     return tail_slot * (1 - codes % 2), tail_slot
 
 
-def pair_codes(pairs: np.ndarray, n_entities: int) -> np.ndarray:
-    """Returns the code of each (..., 2) pair of nodes: the inverse of `code_slots`."""
-    head_slot, tail_slot = pairs[..., 0] // n_entities, pairs[..., 1] // n_entities
-    return 2 * tail_slot - (head_slot != tail_slot)
+def model_inputs(pairs: Any, n_entities: int, is_joint: bool) -> dict[str, Any]:
+    """Turns an array or a tensor of (m, 2) node pairs into the inputs of a model."""
+    if not is_joint:
+        return {"head": pairs[:, 0], "tail": pairs[:, 1]}
+    slots, entities = pairs // n_entities, pairs % n_entities
+    head_slot, tail_slot = slots[:, 0], slots[:, 1]
+    own_to_further = 1 + (tail_slot - head_slot - 1) // (tail_slot + 1)  # 1 if the slots differ
+    return {
+        "head": entities[:, 0],
+        "relation": 2 * tail_slot - own_to_further,
+        "tail": entities[:, 1],
+    }

@@ -1,0 +1,93 @@
+"""Box algebra, on pairs of tensors `(..., dim)`.
+
+Layers pass a box as one stacked tensor `(..., 2, dim)`; `unstack` and `stack` convert. Only the
+volume joins the dimensions, so with `axis=0` the same functions serve transposed tensors
+`(dim, B)`, which a CPU vectorises far better.
+"""
+
+import numpy as np
+from keras import ops
+
+from box_keras.geometry.numerics import (
+    Tensor,
+    inverse_softplus,
+    log_softplus,
+    smooth_maximum,
+    softplus,
+)
+
+Box = tuple[Tensor, Tensor]
+"""The minimum corner and the maximum corner."""
+
+Weights = tuple[Tensor, Tensor]
+"""The minimum corner and the raw sides: unconstrained numbers that stand for a box."""
+
+SIDE_TEMPERATURE = 0.1
+"""The softplus that makes raw sides positive. Saved weights depend on this value."""
+
+
+def unstack(stacked: Tensor) -> tuple[Tensor, Tensor]:
+    first, second = ops.unstack(stacked, num=2, axis=-2)
+    return first, second
+
+
+def stack(pair: tuple[Tensor, Tensor]) -> Tensor:
+    return ops.stack(list(pair), axis=-2)
+
+
+def positive_sides(raw_sides: Tensor) -> Tensor:
+    return softplus(raw_sides, SIDE_TEMPERATURE)
+
+
+def from_weights(weights: Weights) -> Box:
+    lower, raw_sides = weights
+    return lower, lower + positive_sides(raw_sides)
+
+
+def to_weights(lower: Tensor, sides: Tensor) -> Weights:
+    """Returns the weights of the boxes with this minimum corner and these positive sides."""
+    return lower, inverse_softplus(sides, SIDE_TEMPERATURE)
+
+
+def intersection(a: Box, b: Box, beta: float = 0.0) -> Box:
+    """Intersects two boxes, which broadcast. Sides are negative where they do not meet.
+
+    With `beta > 0` the corners are Gumbel variables of that scale (Dasgupta et al. 2020).
+    """
+    if beta == 0:
+        return ops.maximum(a[0], b[0]), ops.minimum(a[1], b[1])
+    return smooth_maximum(a[0], b[0], beta), -smooth_maximum(-a[1], -b[1], beta)
+
+
+def log_volume(box: Box, temperature: float, beta: float = 0.0, axis: int = -1) -> Tensor:
+    """Returns the logarithm of the soft volume."""
+    return log_volume_of_sides(box[1] - box[0], temperature, beta, axis)
+
+
+def log_volume_of_sides(
+    sides: Tensor, temperature: float, beta: float = 0.0, axis: int = -1
+) -> Tensor:
+    return ops.sum(log_softplus(sides - _gumbel_shrink(beta), temperature), axis=axis)
+
+
+def log_conditional(
+    head: Box, tail: Box, temperature: float, beta: float = 0.0, axis: int = -1
+) -> Tensor:
+    """Returns log P(tail | head): the share of the head's volume that lies in the tail."""
+    shared = log_volume(intersection(head, tail, beta), temperature, beta, axis)
+    log_p = shared - log_volume(head, temperature, beta, axis)
+    return ops.where(log_p > 0, 0.0, log_p)  # rounding must not give P > 1
+
+
+def least_overlap(head: Box, probability: float, temperature: float, beta: float = 0.0) -> Tensor:
+    """Returns how far a tail must overlap `head`, in each dimension, to reach `probability`.
+
+    The probability is a product of one factor a dimension, each at most 1, so each factor must
+    reach it alone. The result is negative where a gap is allowed.
+    """
+    soft_sides = softplus(head[1] - head[0] - _gumbel_shrink(beta), temperature)
+    return inverse_softplus(probability * soft_sides, temperature) + _gumbel_shrink(beta)
+
+
+def _gumbel_shrink(beta: float) -> float:
+    return 2 * np.euler_gamma * beta

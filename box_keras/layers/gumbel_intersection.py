@@ -1,0 +1,49 @@
+"""`GumbelIntersection`."""
+
+from typing import Any
+
+import keras
+
+from box_keras import checks
+from box_keras.geometry import boxes
+from box_keras.geometry.numerics import Tensor
+from box_keras.layers.base import BoxLayer, Shape
+from box_keras.layers.log_volume import DEFAULT_TEMPERATURE, LogVolume
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class GumbelIntersection(BoxLayer):
+    """Intersects a list of two boxes `(..., 2, dim)` whose corners are Gumbel variables.
+
+    Every corner gets a gradient, even when one box lies inside the other (Dasgupta et al. 2020).
+    The volume needs the same `beta`: take it from `volume()`, or use `BoxScore(beta=...)`. In a
+    functional model, a `LogVolume` with another `beta` refuses this layer's output.
+
+    >>> meet = GumbelIntersection(beta=0.02)
+    >>> meet.volume(temperature=0.1).beta
+    0.02
+
+    Args:
+        beta: The scale of the corners' noise.
+    """
+
+    def __init__(self, beta: float = 0.02, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.beta = checks.positive("beta", beta)
+
+    def volume(self, temperature: float = DEFAULT_TEMPERATURE) -> LogVolume:
+        """Returns the volume layer that matches this intersection."""
+        return LogVolume(temperature, beta=self.beta, dtype=self.dtype_policy)
+
+    def build(self, input_shape: list[Shape]) -> None:
+        self._check_pair(input_shape)
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        first, second = map(boxes.unstack, inputs)
+        return boxes.stack(boxes.intersection(first, second, self.beta))
+
+    def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
+        return self._check_pair(input_shape)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "beta": self.beta}

@@ -1,0 +1,90 @@
+"""Initializers for the `(n_entities, 2, dim)` table of a `BoxEmbedding`."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from box_keras import checks
+from box_keras.errors import InputError
+from box_keras.geometry import boxes
+from box_keras.geometry.numerics import Tensor
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.layout.nested import Layout, nested_layout
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class UniformBoxes(keras.initializers.Initializer):
+    """Cubes at random places. The defaults are the paper's.
+
+    Args:
+        side: The length of every side.
+        extent: Minimum corners are uniform from 0 to this.
+        seed: Makes the table repeatable.
+    """
+
+    def __init__(self, side: float = 0.1, extent: float = 0.9, seed: int | None = None) -> None:
+        self.side = checks.positive("side", side)
+        self.extent = checks.positive("extent", extent)
+        self.seed = seed
+
+    def __call__(self, shape: tuple[int, int, int], dtype: str | None = None) -> Tensor:
+        draw = keras.initializers.RandomUniform(0.0, self.extent, seed=self.seed)
+        lower = draw((shape[0], shape[2]), dtype=dtype)
+        return boxes.stack(boxes.to_weights(lower, ops.full_like(lower, self.side)))
+
+    def get_config(self) -> dict[str, Any]:
+        return {"side": self.side, "extent": self.extent, "seed": self.seed}
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class NestedLayout(keras.initializers.Initializer):
+    """Boxes that already say what a hierarchy says: the start of the default recipe.
+
+    A leaf is about a unit cube, which suits the default temperature. The table must have one row
+    for each entity and relation, as in `build_model` and `build_joint_model`.
+
+    >>> hierarchy = Hierarchy.from_edges([("dog", "mammal"), ("cat", "mammal")])
+    >>> NestedLayout(hierarchy)((3, 2, 4)).shape == (3, 2, 4)
+    True
+
+    Args:
+        hierarchy: The data. Its edges, but not its names, are saved with the model.
+        seed: Picks one of the many layouts.
+    """
+
+    def __init__(self, hierarchy: Hierarchy, seed: int = 0) -> None:
+        self.hierarchy, self.seed = hierarchy, seed
+
+    def __call__(self, shape: tuple[int, int, int], dtype: str | None = None) -> Tensor:
+        data = self.hierarchy
+        if shape[0] != data.n_nodes:
+            raise InputError(
+                f"The hierarchy needs {data.n_nodes} boxes, one for each entity and relation. "
+                f"Received a table of {shape[0]}."
+            )
+        layout = nested_layout(
+            data.containment_graph(), data.n_nodes, data.n_entities, shape[2], seed=self.seed
+        )
+        return ops.cast(layout_table(layout), dtype or "float32")
+
+    def get_config(self) -> dict[str, Any]:
+        data = self.hierarchy
+        return {
+            "n_entities": data.n_entities,
+            "edges": {name: data.edges(name).ravel().tolist() for name in data.relations},
+            "transitive": sorted(data.transitive),
+            "seed": self.seed,
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "NestedLayout":
+        names = [str(number) for number in range(config["n_entities"])]
+        edges = {name: as_edges(pairs) for name, pairs in config["edges"].items()}
+        return cls(Hierarchy(names, edges, transitive=config["transitive"]), config["seed"])
+
+
+def layout_table(layout: Layout) -> Tensor:
+    """Returns the weights that give a `BoxEmbedding` the boxes of a layout."""
+    return boxes.stack(boxes.to_weights(layout.lower, ops.convert_to_tensor(layout.sides)))

@@ -1,0 +1,28 @@
+"""`BoxLoss`."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from box_keras.geometry.numerics import Tensor, log_complement
+
+_EPSILON = 1e-6
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class BoxLoss(keras.losses.Loss):
+    """Binary cross-entropy between labels from 0 to 1 and predicted *log* probabilities.
+
+    Both may have shape `(B,)` or `(B, 1)`. A false fact with P = 1 costs 13.8, not infinity.
+
+    >>> round(float(BoxLoss()(ops.array([1.0, 0.0]), ops.log(ops.array([[0.5], [0.5]])))), 4)
+    0.6931
+    """
+
+    def __init__(self, name: str = "box_loss", dtype: Any = "float32", **kwargs: Any) -> None:
+        super().__init__(name=name, dtype=dtype, **kwargs)
+
+    def call(self, y_true: Tensor, y_pred: Tensor) -> Tensor:
+        label, log_p = (y[:, None] if len(y.shape) == 1 else y for y in (y_true, y_pred))
+        return -ops.mean(label * log_p + (1 - label) * log_complement(log_p, _EPSILON), axis=-1)

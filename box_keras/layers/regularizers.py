@@ -1,0 +1,65 @@
+"""`VolumeRegularizer`."""
+
+import math
+from typing import Any
+
+import keras
+from keras import ops
+
+from box_keras import checks
+from box_keras.errors import InputError
+from box_keras.geometry import boxes
+from box_keras.geometry.numerics import Tensor, capped_exp
+from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
+from box_keras.settings import BOUNDS
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class VolumeRegularizer(keras.regularizers.Regularizer):
+    """Penalises the soft volumes of all the boxes in a `BoxEmbedding`.
+
+    With `bound="upper"`, the penalty is `strength * sum(volume)` over the boxes whose volume
+    exceeds `threshold`. With `bound="lower"`, it is `strength * sum(max(0, threshold - volume))`.
+    Above `e**30` a volume counts by its logarithm, so the sum is finite at any dim.
+
+    Args:
+        strength: The weight of the sum.
+        threshold: A volume. The default of 0 penalises every box, as the paper's recipe does.
+        bound: `"upper"` to shrink large boxes, `"lower"` to grow small ones.
+        temperature: As in the model's `LogVolume`.
+        beta: As in the model's `LogVolume`.
+    """
+
+    def __init__(
+        self,
+        strength: float = 1e-4,
+        threshold: float = 0.0,
+        bound: str = "upper",
+        temperature: float = DEFAULT_TEMPERATURE,
+        beta: float = 0.0,
+    ) -> None:
+        self.strength = checks.positive("strength", strength, or_zero=True)
+        self.threshold = checks.positive("threshold", threshold, or_zero=True)
+        self.bound = checks.one_of("bound", bound, BOUNDS)
+        self.temperature = checks.positive("temperature", temperature)
+        self.beta = checks.positive("beta", beta, or_zero=True)
+        if bound == "lower" and not threshold:
+            raise InputError('bound="lower" needs a positive threshold. Received: threshold=0')
+
+    def __call__(self, table: Tensor) -> Tensor:
+        return self.penalty(boxes.unstack(ops.convert_to_tensor(table))[1])
+
+    def penalty(self, raw_sides: Tensor, axis: int = -1) -> Tensor:
+        """Returns the penalty from the raw sides alone, whose dimensions lie along `axis`."""
+        sides = boxes.positive_sides(raw_sides)
+        log_volume = boxes.log_volume_of_sides(sides, self.temperature, self.beta, axis)
+        volume = capped_exp(log_volume)
+        if self.bound == "lower":
+            volume = ops.relu(self.threshold - volume)
+        elif self.threshold:
+            volume = ops.where(log_volume <= math.log(self.threshold), 0.0, volume)
+        return self.strength * ops.sum(volume)
+
+    def get_config(self) -> dict[str, Any]:
+        names = ("strength", "threshold", "bound", "temperature", "beta")
+        return {name: getattr(self, name) for name in names}

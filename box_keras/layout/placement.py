@@ -1,0 +1,44 @@
+"""From axes and packed trees to coordinates."""
+
+import numpy as np
+
+from box_keras.graphs.order import depths
+from box_keras.layout.axes import Axis
+from box_keras.layout.order_graph import OrderGraph
+from box_keras.layout.packing import forest_levels, pack_forest
+
+_HEIGHT_BITS = 16  # the tallest node is at most 2**16 times as wide as a leaf
+
+
+def place(graph: OrderGraph, axes: list[Axis]) -> tuple[np.ndarray, np.ndarray]:
+    """Returns every node's minimum corner and sides: whole numbers, shape `(size, len(axes))`.
+
+    Each point of the core becomes a cell, just wide enough for the trees that hang from it.
+    """
+    is_core = np.append(graph.is_core(), True)  # the last point holds the trees of no core
+    parent = np.append(graph.tree_parents(), -1)
+    parent[~is_core & (parent < 0)] = graph.size
+    lower, sides = pack_forest(parent, len(axes))
+    core = np.flatnonzero(is_core)
+    spans = []
+    for column, axis in enumerate(axes):
+        widths = sides[core, column][np.argsort(axis.position)]
+        edge = np.append(0, np.cumsum(widths)) - widths.sum() // 2
+        lower[core, column] = edge[axis.position]
+        spans.append((edge[axis.first], edge[axis.last + 1]))
+    for level in forest_levels(parent)[1:]:
+        lower[level] += lower[parent[level]]
+    for column, (start, stop) in enumerate(spans):
+        lower[core, column], sides[core, column] = start, stop - start
+    return lower[:-1], sides[:-1]
+
+
+def height_interval(graph: OrderGraph) -> tuple[np.ndarray, np.ndarray]:
+    """Returns one more dimension, in which a node is up to twice as wide as any of its children.
+
+    It changes no answer. It lowers P(child | parent), which is otherwise close to 1 for a child
+    that fills most of its parent.
+    """
+    height = depths(graph.edges[:, ::-1], graph.size)[:, None]
+    half = np.round(2 ** (height * min(1, _HEIGHT_BITS / max(height.max(), 1)))) + height // 8
+    return -half, 2 * half

@@ -1,0 +1,78 @@
+"""Functional Keras models composed of the box layers."""
+
+from typing import Any
+
+import keras
+
+from box_keras.geometry.numerics import Tensor
+from box_keras.layers.embedding import BoxEmbedding
+from box_keras.layers.joint_nodes import JointNodes
+from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
+from box_keras.layers.score import BoxScore
+
+EMBEDDING, SCORE = "boxes", "log_probability"
+"""The names of the `BoxEmbedding` and the `BoxScore` in both models."""
+
+
+def build_model(
+    n_entities: int,
+    dim: int = 5,
+    *,
+    temperature: float = DEFAULT_TEMPERATURE,
+    beta: float = 0.0,
+    initializer: Any = None,
+    regularizer: Any = None,
+) -> keras.Model:
+    """Builds the model of one relation: one box an entity, the head inside the tail.
+
+    Its inputs are `{"head", "tail"}`, integer ids of shape `(B,)`. Its output is
+    log P(tail | head), shape `(B, 1)`. `BoxEmbedding` and `BoxScore` explain the arguments.
+    """
+    inputs = _id_inputs("head", "tail")
+    embed = BoxEmbedding(n_entities, dim, initializer, regularizer, name=EMBEDDING)
+    score = BoxScore(temperature, beta, name=SCORE)
+    return keras.Model(inputs, score([embed(inputs["head"]), embed(inputs["tail"])]), name="box")
+
+
+def build_joint_model(
+    n_entities: int,
+    dim: int = 5,
+    *,
+    n_relations: int = 2,
+    temperature: float = DEFAULT_TEMPERATURE,
+    beta: float = 0.0,
+    initializer: Any = None,
+    regularizer: Any = None,
+) -> keras.Model:
+    """Builds the model of `is_a` and further relations: one box an entity and relation.
+
+    It is `build_model` with a third input, `"relation"`: 0 asks `head is_a tail`, 1 asks
+    `head has_part tail`, and 2, for training, asks whether things with the head as a part have the
+    tail as a part. Relation number `r` has the codes `2r - 1` and `2r`.
+    """
+    inputs = _id_inputs("head", "relation", "tail")
+    head, tail = JointNodes(n_entities, n_relations, name="nodes")(list(inputs.values()))
+    embed = BoxEmbedding(n_relations * n_entities, dim, initializer, regularizer, name=EMBEDDING)
+    score = BoxScore(temperature, beta, name=SCORE)
+    return keras.Model(inputs, score([embed(head), embed(tail)]), name="joint_box")
+
+
+def build_for(n_entities: int, n_relations: int, dim: int, **options: Any) -> keras.Model:
+    """Builds whichever of the two models suits the number of relations."""
+    if n_relations == 1:
+        return build_model(n_entities, dim, **options)
+    return build_joint_model(n_entities, dim, n_relations=n_relations, **options)
+
+
+def build_from_table(table: Tensor, n_relations: int, **options: Any) -> keras.Model:
+    """Builds the model whose `BoxEmbedding` has these `(n_nodes, 2, dim)` weights."""
+    n_nodes, _, dim = table.shape
+    model = build_for(n_nodes // n_relations, n_relations, dim, initializer="zeros", **options)
+    model.get_layer(EMBEDDING).table.assign(table)
+    return model
+
+
+def _id_inputs(*names: str) -> dict[str, Tensor]:
+    # Keras casts what it is given to the input's type, and int32 would wrap 2**32 + 1 to entity 1.
+    dtype = "int32" if keras.backend.backend() == "jax" else "int64"
+    return {name: keras.Input((), dtype=dtype, name=name) for name in names}
