@@ -1,0 +1,67 @@
+"""Precision, recall and F1, and the threshold that makes F1 best."""
+
+import dataclasses
+
+import numpy as np
+
+
+@dataclasses.dataclass(frozen=True)
+class Counts:
+    """The answers that count towards F1. Measures are in percent; of nothing, they are 100."""
+
+    true_positives: int = 0
+    false_positives: int = 0
+    false_negatives: int = 0
+
+    @classmethod
+    def at(cls, threshold: float, true_scores: np.ndarray, false_scores: np.ndarray) -> "Counts":
+        """Counts a score as "yes" when it is at least the threshold."""
+        found = int(np.count_nonzero(true_scores >= threshold))
+        return cls(
+            found, int(np.count_nonzero(false_scores >= threshold)), len(true_scores) - found
+        )
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            *map(sum, zip(dataclasses.astuple(self), dataclasses.astuple(other), strict=True))
+        )
+
+    @property
+    def precision(self) -> float:
+        return _percent(self.true_positives, self.false_positives)
+
+    @property
+    def recall(self) -> float:
+        return _percent(self.true_positives, self.false_negatives)
+
+    @property
+    def f1(self) -> float:
+        return _percent(2 * self.true_positives, self.false_positives + self.false_negatives)
+
+    def as_dict(self) -> dict[str, float]:
+        measures = {"f1": self.f1, "precision": self.precision, "recall": self.recall}
+        return measures | dataclasses.asdict(self)
+
+
+def best_gap(
+    true_scores: np.ndarray, false_scores: np.ndarray, missed: int = 0
+) -> tuple[float, float]:
+    """Returns `(low, high)`: every threshold above `low` and up to `high` gives the best F1.
+
+    Equal scores are never told apart. `low` is minus infinity if all are best accepted.
+
+    Args:
+        true_scores: At least one.
+        false_scores: Any number.
+        missed: True pairs that have no score, and that every threshold rejects.
+    """
+    true, false = np.sort(true_scores), np.sort(false_scores)
+    found = len(true) - np.searchsorted(true, true)
+    wrong = len(false) - np.searchsorted(false, true)
+    high = true[np.argmax(found / (found + wrong + len(true) + missed))]
+    lower = np.concatenate([true[true < high], false[false < high]])
+    return float(lower.max(initial=-np.inf)), float(high)
+
+
+def _percent(right: int, wrong: int) -> float:
+    return 100 * right / (right + wrong) if right + wrong else 100.0

@@ -1,0 +1,46 @@
+"""F1 on fixed true and false pairs, as in the paper's protocol."""
+
+import numpy as np
+
+from box_keras.evaluation.f1 import Counts, best_gap
+from box_keras.evaluation.scorer import Scorer
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.graphs.splits import LabelledPairs
+
+_LEAST = 1e-30  # a threshold of 0 would accept every pair, even one of unknown names
+
+
+def dev_thresholds(
+    scorer: Scorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
+) -> dict[str, tuple[float, Counts]]:
+    """Returns each relation's best threshold on its pairs, and the counts at that threshold."""
+    result = {}
+    for relation, pairs in dev.items():
+        true, false = _probabilities(scorer, hierarchy, relation, pairs)
+        low, high = best_gap(true, false)
+        # Halfway, unless the two are neighbours in float32.
+        middle = np.float32((max(low, 0.0) + high) / 2)
+        threshold = max(float(middle) if middle > low else high, _LEAST)
+        result[relation] = threshold, Counts.at(threshold, true, false)
+    return result
+
+
+def labelled_counts(
+    scorer: Scorer,
+    hierarchy: Hierarchy,
+    test: dict[str, LabelledPairs],
+    thresholds: dict[str, float],
+) -> dict[str, Counts]:
+    return {
+        relation: Counts.at(
+            thresholds[relation], *_probabilities(scorer, hierarchy, relation, pairs)
+        )
+        for relation, pairs in test.items()
+    }
+
+
+def _probabilities(
+    scorer: Scorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
+) -> list[np.ndarray]:
+    offset = np.array([0, hierarchy.tail_nodes(relation).start])
+    return [scorer.probability(part + offset) for part in (pairs.true, pairs.false)]

@@ -1,0 +1,99 @@
+"""Scores many pairs of a model's boxes, and finds the pairs that score high."""
+
+import functools
+from collections.abc import Iterator
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from box_keras.geometry import boxes
+from box_keras.graphs.dominance import dominated
+from box_keras.models import EMBEDDING, SCORE
+
+_BLOCK = 8192  # pairs a compiled call; one shape, so one compilation
+_SLACK = 0.999  # the search lets through a little more than it must, against rounding
+
+
+class Scorer:
+    """A snapshot of a model's boxes, scored by the model's own `BoxScore` layer.
+
+    Attributes:
+        boxes: Every node's box, shape `(n_nodes, 2, dim)`.
+    """
+
+    def __init__(self, model: keras.Model) -> None:
+        self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
+        self._compiled = tf.function(self._score.call, jit_compile=True)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Takes the snapshot again."""
+        self.boxes = np.asarray(self._embedding.boxes)
+        self._head_limits: dict[tuple[int, float], np.ndarray] = {}
+        self.__dict__.pop("_faces", None)
+
+    def log_probability(self, pairs: np.ndarray) -> np.ndarray:
+        """Returns log P(tail | head) for `(m, 2)` pairs of nodes."""
+        if len(pairs) <= _BLOCK:
+            return self.of_boxes(self.boxes[pairs[:, 0]], self.boxes[pairs[:, 1]])
+        blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
+        scores = [self._compiled(list(self.boxes.take(block.T, axis=0))) for block in blocks]
+        return np.concatenate(scores)[: len(pairs), 0]
+
+    def probability(self, pairs: np.ndarray) -> np.ndarray:
+        return np.exp(self.log_probability(pairs))
+
+    def of_boxes(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
+        """Returns log P(tail | head) for any two batches of boxes, which broadcast."""
+        return np.asarray(self._score.call([tf.constant(head), tf.constant(tail)]))[..., 0]
+
+    def log_volume(self, some: np.ndarray) -> np.ndarray:
+        """Returns the logarithm of the soft volume of `(..., 2, dim)` boxes."""
+        corners = boxes.unstack(tf.constant(some))
+        return np.asarray(boxes.log_volume(corners, self._score.temperature, self._score.beta))
+
+    def intersection(self, some: list[np.ndarray]) -> np.ndarray:
+        """Returns the box that several `(2, dim)` boxes share."""
+        corners = [boxes.unstack(tf.constant(box)) for box in some]
+        return np.asarray(boxes.stack(functools.reduce(boxes.intersection, corners)))
+
+    def above(
+        self, heads: np.ndarray, tails: range, least: float
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields, in blocks, every pair of nodes whose probability is at least `least`, with it.
+
+        Only the pairs whose boxes overlap enough in every dimension are scored. That leaves out
+        none that could reach `least`.
+        """
+        faces = self._faces[:, tails.start : tails.stop]
+        for found in dominated(self._limits(self.boxes[heads], least), faces):
+            pairs = np.stack([heads[found[:, 0]], tails.start + found[:, 1]], axis=1)
+            probability = self.probability(pairs)
+            yield pairs[probability >= least], probability[probability >= least]
+
+    def inside(self, tail: np.ndarray, n_heads: int, least: float) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the nodes below `n_heads` that reach `least` in one box, and their scores."""
+        if (n_heads, least) not in self._head_limits:
+            self._head_limits[n_heads, least] = -self._limits(self.boxes[:n_heads], least)
+        (found,) = dominated(-_faces(tail[None]), self._head_limits[n_heads, least])
+        probability = np.exp(self.of_boxes(self.boxes[found[:, 1]], tail[None]))
+        return found[probability >= least, 1], probability[probability >= least]
+
+    @functools.cached_property
+    def _faces(self) -> np.ndarray:
+        return _faces(self.boxes)
+
+    def _limits(self, heads: np.ndarray, least: float) -> np.ndarray:
+        """Returns the most that a tail's `_faces` can be, if a head is to reach `least` in it."""
+        lower, upper, score = heads[:, 0], heads[:, 1], self._score
+        corners = tf.constant(lower), tf.constant(upper)
+        overlap = boxes.least_overlap(corners, least * _SLACK, score.temperature, score.beta)
+        overlap = np.asarray(overlap) - 4 * np.spacing(np.maximum(np.abs(lower), np.abs(upper)))
+        return _faces(np.stack([upper - overlap, lower + overlap], axis=1))
+
+
+def _faces(some: np.ndarray) -> np.ndarray:
+    """Returns `(2 * dim, m)` numbers, each of which falls as one face of a box moves outward."""
+    signed = some * np.array([[1], [-1]], dtype=some.dtype)
+    return np.ascontiguousarray(signed.transpose(2, 1, 0)).reshape(2 * some.shape[2], len(some))

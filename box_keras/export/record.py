@@ -1,0 +1,85 @@
+"""What an export keeps in `assets.extra`, for `load`. No signature reads any of it.
+
+box_keras.json      format_version, relations and thresholds, geometry, settings, metrics
+hierarchy.json.gz   names, labels, definitions, and each relation's stated edges
+"""
+
+import dataclasses
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+import box_keras
+from box_keras.errors import InputError
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import Hierarchy
+
+FORMAT_VERSION = 1
+"""Covers both files, and the weights' name and meaning."""
+
+EXTRA = "assets.extra"
+_SUMMARY, _HIERARCHY = "box_keras.json", "hierarchy.json.gz"
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """Everything about a model but its weights."""
+
+    hierarchy: Hierarchy
+    thresholds: dict[str, float]
+    geometry: dict[str, float]
+    settings: dict[str, Any]
+    metrics: dict[str, Any]
+
+    def write(self, version_dir: Path) -> None:
+        data, folder = self.hierarchy, version_dir / EXTRA
+        summary = {
+            "format_version": FORMAT_VERSION,
+            "box_keras_version": box_keras.__version__,
+            "data": data.source,
+            "relations": [
+                {
+                    "name": name,
+                    "transitive": name in data.transitive,
+                    "threshold": self.thresholds[name],
+                }
+                for name in data.relations
+            ],
+            "geometry": self.geometry,
+            "settings": self.settings,
+            "metrics": self.metrics,
+        }
+        entities = {
+            "names": data.names,
+            "labels": data.labels,
+            "definitions": data.definitions,
+            "edges": {name: data.edges(name).ravel().tolist() for name in data.relations},
+        }
+        folder.mkdir(exist_ok=True)
+        (folder / _SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
+        packed = gzip.compress(json.dumps(entities, separators=(",", ":")).encode(), 6, mtime=0)
+        (folder / _HIERARCHY).write_bytes(packed)
+
+    @classmethod
+    def read(cls, version_dir: Path) -> "Record":
+        summary = json.loads((version_dir / EXTRA / _SUMMARY).read_text())
+        if summary["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{version_dir} has format {summary['format_version']}, and this box-keras reads "
+                f"up to {FORMAT_VERSION}. Upgrade box-keras."
+            )
+        entities = json.loads(gzip.decompress((version_dir / EXTRA / _HIERARCHY).read_bytes()))
+        relations = summary["relations"]
+        hierarchy = Hierarchy(
+            entities["names"],
+            {row["name"]: as_edges(entities["edges"][row["name"]]) for row in relations},
+            transitive=[row["name"] for row in relations if row["transitive"]],
+            labels=entities["labels"],
+            definitions=entities["definitions"],
+            source=summary["data"],
+        )
+        thresholds = {row["name"]: row["threshold"] for row in relations}
+        return cls(
+            hierarchy, thresholds, summary["geometry"], summary["settings"], summary["metrics"]
+        )

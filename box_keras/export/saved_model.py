@@ -1,0 +1,48 @@
+"""Writes and reads one version of an exported model."""
+
+import os
+import zlib
+from pathlib import Path
+
+import keras
+import tensorflow as tf
+
+from box_keras.errors import BoxKerasError, InputError
+from box_keras.export import versions
+from box_keras.export.record import Record
+from box_keras.export.serving import ServingModule
+from box_keras.models import build_from_table
+
+_TABLE = "table/.ATTRIBUTES/VARIABLE_VALUE"
+_DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
+
+
+def write_model(folder: str | os.PathLike[str], model: keras.Model, record: Record) -> Path:
+    """Exports the next version into `folder`, whole or not at all, and returns its path."""
+    module = ServingModule(model, record.hierarchy, record.thresholds)
+    with versions.draft(Path(folder)) as draft:
+        try:
+            tf.saved_model.save(module, os.fspath(draft), signatures=module.signatures())
+        except tf.errors.OpError as error:
+            raise BoxKerasError(f"Could not export to {folder}: {error.message}") from error
+        record.write(draft)
+        return versions.publish(draft, Path(folder))
+
+
+def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
+    """Rebuilds the newest version in `folder` from its weights. No stored code is run."""
+    version = versions.newest(folder)
+    try:
+        record = Record.read(version)
+        weights = tf.train.load_checkpoint(os.fspath(version / "variables" / "variables"))
+        table = weights.get_tensor(_TABLE)
+        if len(table) != record.hierarchy.n_nodes:
+            raise ValueError("its weights and its names do not belong together")
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"{version} is damaged, or is no export of box-keras ({error}). Copy or export it "
+            "again, or name an earlier version's folder."
+        ) from error
+    return build_from_table(table, len(record.hierarchy.relations), **record.geometry), record

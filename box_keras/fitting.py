@@ -1,0 +1,84 @@
+"""`fit`: from a hierarchy to a `BoxSpace`."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from box_keras.errors import DataWarning, InputError
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.layout.nested import MAX_DIM
+from box_keras.settings import FAITHFUL, PAPER, Settings
+from box_keras.space import BoxSpace
+from box_keras.training.faithful import train_faithful
+from box_keras.training.monitor import Monitor, Progress
+from box_keras.training.paper import train_paper
+
+_RECIPES = {FAITHFUL: train_faithful, PAPER: train_paper}
+_EXPECTED_F1 = 99.5
+
+
+def fit(
+    hierarchy: Hierarchy,
+    *,
+    run_dir: str | os.PathLike[str] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> BoxSpace:
+    """Embeds a hierarchy as boxes, and measures the result.
+
+    >>> space = fit(Hierarchy.from_edges([("dog", "mammal"), ("mammal", "animal")]))
+    >>> space.holds(["dog", "animal"], ["animal", "dog"]).tolist()
+    [True, False]
+
+    Args:
+        hierarchy: From `read_hierarchy`, or one of `Hierarchy`'s constructors.
+        run_dir: A folder for TensorBoard's scalars.
+        progress: Called after each step of each stage.
+        **settings: Any field of `box_keras.settings.Settings`: `recipe`, `dim`, `epochs`, `seed`...
+
+    Raises:
+        InputError: The data or a setting cannot be used.
+        TrainingError: The loss stopped being finite.
+
+    Warns:
+        DataWarning: The default recipe could not hold the hierarchy. It says what to change.
+    """
+    chosen, start = Settings(**settings), time.perf_counter()
+    if not isinstance(hierarchy, Hierarchy):
+        raise InputError(
+            f"fit takes a Hierarchy. Received a {type(hierarchy).__name__}; use read_hierarchy, "
+            "Hierarchy.from_edges or Hierarchy.from_networkx."
+        )
+    if not len(hierarchy.containment_graph()):
+        raise InputError("There is nothing to embed: no edge joins two different entities.")
+    with Monitor(progress, run_dir) as monitor:
+        trained = _RECIPES[chosen.recipe](hierarchy, chosen, monitor)
+        space = BoxSpace(
+            trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
+        )
+        all_pairs = space.evaluate()
+        monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
+    space.metrics = {
+        "all_pairs": all_pairs,
+        **trained.metrics,
+        "seconds": time.perf_counter() - start,
+    }
+    if chosen.recipe == FAITHFUL:
+        _warn_of_shortfall(space)
+    return space
+
+
+def _warn_of_shortfall(space: BoxSpace) -> None:
+    for relation, row in space.metrics["all_pairs"].items():
+        if row["f1"] >= _EXPECTED_F1:
+            continue
+        more = f"dim={max(2 * space.dim, MAX_DIM)}, or more epochs than {space.settings['epochs']}"
+        warnings.warn(
+            f"Dim {space.dim} did not hold {relation}: all-pairs F1 is {row['f1']:.2f}, with "
+            f"{row['false_positives']:,} false facts accepted and {row['false_negatives']:,} true "
+            f"ones missed on {row['heads']:,} heads. Try {more}.",
+            DataWarning,
+            stacklevel=3,
+        )

@@ -1,0 +1,1 @@
+"""From a hierarchy to trained boxes: batches, the compiled step, and the recipes."""

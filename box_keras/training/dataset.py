@@ -1,0 +1,124 @@
+"""The `tf.data` pipeline: shuffled true edges, each with freshly drawn false ones."""
+
+import math
+
+import numpy as np
+import tensorflow as tf
+
+from box_keras import checks
+from box_keras.errors import InputError
+from box_keras.graphs import closure as transitivity
+from box_keras.graphs import joint
+from box_keras.graphs.edges import PairSet, pair_keys
+from box_keras.graphs.hierarchy import Hierarchy
+
+Batch = tuple[tf.Tensor, tf.Tensor]
+"""Pairs of nodes `(B, 2)` and their labels `(B,)`."""
+
+_STEPS_AN_EPOCH = 100
+
+
+def make_dataset(
+    hierarchy: Hierarchy,
+    batch_size: int | None = None,
+    negatives: int = 2,
+    *,
+    closure: bool = False,
+    filter_negatives: bool = True,
+    seed: int = 0,
+) -> tf.data.Dataset:
+    """Returns one epoch of `(inputs, labels)` batches for `build_model` or `build_joint_model`.
+
+    Each pass over the dataset draws a new order and new negatives. A joint hierarchy gives the
+    edges of its whole containment graph, under every relation code.
+
+    Args:
+        hierarchy: The data.
+        batch_size: True edges a batch. By default a hundredth of them, from 32 to 5,000.
+        negatives: False pairs for each true edge, replacing its tail and its head in turn.
+        closure: Also train on every edge that the stated ones imply.
+        filter_negatives: Never label an implied pair false: such a draw becomes a repeat of its
+            true edge. The paper's protocol does not filter.
+        seed: Fixes the sequence of epochs.
+    """
+    if not isinstance(hierarchy, Hierarchy):
+        raise InputError(f"make_dataset takes a Hierarchy. Received a {type(hierarchy).__name__}.")
+    edges = hierarchy.containment_graph()
+    implied = (
+        transitivity.closure(edges, hierarchy.n_nodes) if closure or filter_negatives else edges
+    )
+    edges = implied if closure else edges
+    if batch_size is None:
+        batch_size = int(np.clip(len(edges) // _STEPS_AN_EPOCH, 32, 5000))
+    sampler = EdgeSampler(
+        edges, hierarchy.n_entities, batch_size, negatives, implied if filter_negatives else None
+    )
+    seeds = tf.data.Dataset.random(seed=seed + 1, rerandomize_each_iteration=True).batch(2).take(1)
+    n_entities, is_joint = hierarchy.n_entities, hierarchy.is_joint
+
+    def as_inputs(pairs: tf.Tensor, labels: tf.Tensor) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
+        return joint.model_inputs(pairs, n_entities, is_joint), labels
+
+    batches = sampler.batches(seeds).map(as_inputs)
+    return batches.apply(tf.data.experimental.assert_cardinality(sampler.steps))
+
+
+class EdgeSampler:
+    """Makes the batches of an epoch from a seed alone, so that any epoch can be made again.
+
+    Args:
+        edges: The true (inner, outer) pairs of nodes.
+        n_entities: How many nodes there are of each kind. A negative keeps its kind of node.
+        batch_size: True edges a batch.
+        negatives: False pairs for each.
+        implied: Pairs that must never be labelled false.
+    """
+
+    def __init__(
+        self,
+        edges: np.ndarray,
+        n_entities: int,
+        batch_size: int,
+        negatives: int,
+        implied: np.ndarray | None = None,
+    ) -> None:
+        if not len(edges):
+            raise InputError("There is nothing to train on: no edge joins two different entities.")
+        self._n_entities = n_entities
+        self._batch_size = checks.whole("batch_size", batch_size)
+        self._negatives = checks.whole("negatives", negatives, least=0)
+        self._edges = tf.constant(edges, tf.int64)
+        self._implied = None if implied is None else tf.constant(PairSet(implied).keys)
+        self.steps = math.ceil(len(edges) / batch_size)
+
+    def batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
+        """Returns `steps` batches for each seed, a pair of int64."""
+        return seeds.flat_map(self._epoch).prefetch(2)
+
+    def _epoch(self, seed: tf.Tensor) -> tf.data.Dataset:
+        shuffled = tf.random.experimental.stateless_shuffle(self._edges, seed)
+        size = self._batch_size
+        return tf.data.Dataset.range(self.steps).map(
+            lambda step: self._batch(
+                shuffled[step * size : (step + 1) * size], tf.random.fold_in(seed, step)
+            )
+        )
+
+    def _batch(self, true: tf.Tensor, seed: tf.Tensor) -> Batch:
+        n = self._n_entities
+        drawn = tf.random.stateless_uniform(
+            (self._negatives, tf.shape(true)[0], 1), seed, 0, n, tf.int64
+        )
+        replaced = (np.arange(self._negatives)[:, None, None] + np.arange(2)) % 2 == 1
+        false = tf.where(replaced, true // n * n + drawn, true)
+        holds = tf.zeros(tf.shape(false)[:2], tf.bool)
+        if self._implied is not None:
+            keys = tf.reshape(pair_keys(false), [-1])
+            found = tf.gather(self._implied, tf.searchsorted(self._implied, keys)) == keys
+            holds = tf.reshape(found, tf.shape(holds)) | (false[..., 0] == false[..., 1])
+            false = tf.where(holds[..., None], true, false)
+        pairs = tf.concat([true, tf.reshape(false, (-1, 2))], axis=0)
+        labels = tf.concat(
+            [tf.ones(tf.shape(true)[0]), tf.cast(tf.reshape(holds, [-1]), tf.float32)], 0
+        )
+        return pairs, labels

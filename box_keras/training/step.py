@@ -1,0 +1,77 @@
+"""The compiled training step: forward pass, gradients and update as one XLA program."""
+
+from collections.abc import Iterator
+
+import keras
+import tensorflow as tf
+
+from box_keras.geometry import boxes
+from box_keras.layers.losses import BoxLoss
+from box_keras.models import EMBEDDING, SCORE
+from box_keras.training.dataset import Batch
+
+
+class CompiledStep:
+    """Makes the update that stock `fit` would make to a box model, several times as fast.
+
+    It trains a transposed copy of the table, with the batch on the last axis, and `sync` writes
+    that copy back. Losses are summed on the device, so only the end of `run` waits for it. The
+    same code runs on a CPU and on a GPU. It does not check ids: a `Hierarchy` has done that.
+
+    Args:
+        model: From `build_model` or `build_joint_model`, with a `VolumeRegularizer` or none.
+        optimizer: A Keras optimizer that has not been used.
+    """
+
+    def __init__(self, model: keras.Model, optimizer: keras.optimizers.Optimizer) -> None:
+        self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
+        halves = boxes.unstack(tf.convert_to_tensor(self._embedding.table))
+        self._weights = [keras.Variable(tf.transpose(half)) for half in halves]
+        self._loss, self._optimizer = BoxLoss(), optimizer
+        optimizer.build(self._weights)
+        self._compiled_step = tf.function(self._step, jit_compile=True)
+        self._compiled_loop = tf.function(self._loop)
+
+    def run(self, batches: Iterator[Batch], steps: int) -> tuple[float, float]:
+        """Trains on the next `steps` batches. Returns the mean loss and the mean penalty."""
+        loss, penalty = self._compiled_loop(batches, tf.constant(steps)).numpy() / steps
+        return float(loss), float(penalty)
+
+    def sync(self) -> None:
+        """Gives the model the boxes as trained so far."""
+        lower, raw_sides = map(tf.transpose, self._weights)
+        self._embedding.table.assign(boxes.stack((lower, raw_sides)))
+
+    def _loop(self, batches: Iterator[Batch], steps: tf.Tensor) -> tf.Tensor:
+        total = tf.zeros(2)
+        for _ in tf.range(steps):
+            total += self._compiled_step(*next(batches))
+        return total
+
+    def _step(self, pairs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        regularizer, score = self._embedding.regularizer, self._score
+        with tf.GradientTape() as tape:
+            # As tensors, the weights get dense gradients, in which repeated ids are summed.
+            lower, raw_sides = map(tf.convert_to_tensor, self._weights)
+            head, tail = (
+                boxes.from_weights(
+                    (tf.gather(lower, ids, axis=1), tf.gather(raw_sides, ids, axis=1))
+                )
+                for ids in tf.unstack(tf.cast(pairs, tf.int32), num=2, axis=1)
+            )
+            log_p = boxes.log_conditional(head, tail, score.temperature, score.beta, axis=0)
+            loss = self._loss(labels, log_p)
+            penalty = regularizer.penalty(raw_sides, axis=0) if regularizer else tf.zeros(())
+            total = loss + penalty
+        self._optimizer.apply(tape.gradient(total, [lower, raw_sides]), self._weights)
+        return tf.stack([loss, penalty])
+
+
+def device_name() -> str:
+    """Names the device on which TensorFlow runs the step."""
+    gpus = tf.config.get_visible_devices("GPU")
+    if not gpus:
+        return "CPU"
+    return (
+        f"GPU ({tf.config.experimental.get_device_details(gpus[0]).get('device_name', 'unnamed')})"
+    )

@@ -1,0 +1,28 @@
+"""What every recipe returns."""
+
+import dataclasses
+from typing import Any
+
+import keras
+
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.settings import Settings
+
+
+@dataclasses.dataclass(frozen=True)
+class Trained:
+    """A model and what belongs with it.
+
+    Attributes:
+        model: From `build_model` or `build_joint_model`.
+        hierarchy: The entities in the model's order, and the facts that it is measured against.
+        thresholds: For each relation, the least probability at which a fact holds.
+        settings: As the recipe completed them.
+        metrics: What the recipe measured, as plain JSON values.
+    """
+
+    model: keras.Model
+    hierarchy: Hierarchy
+    thresholds: dict[str, float]
+    settings: Settings
+    metrics: dict[str, Any]
