@@ -5,11 +5,13 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from box_keras.errors import BoxKerasError, DataWarning, InputError
+from box_keras.readers.text import printable
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Command:
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (BoxKerasError, OSError) as error:
-            note(f"error: {error}")
+            note(f"error: {printable(str(error))}")
             sys.exit(1)
         except KeyboardInterrupt:
             note("interrupted")
@@ -58,7 +60,7 @@ class Command:
             print(_help(self.usage, values))
             return
         try:
-            words = values(["box-keras", *arguments])[1:]
+            words = values(["box-keras", *map(_with_packaged_flagfile, arguments)])[1:]
         except (flags.Error, UnicodeDecodeError) as error:
             raise InputError(f"{str(error).rstrip('.')}. See --help.") from None
         if words and not self.takes_words:
@@ -78,8 +80,17 @@ def required(values: flags.FlagValues, name: str) -> Any:
     return values[name].value
 
 
+def _with_packaged_flagfile(argument: str) -> str:
+    """Lets `--flagfile=trainers/configs/NAME` work outside a checkout too."""
+    name, _, path = argument.partition("=")
+    packaged = Path(__file__).parent.parent / path
+    if name == "--flagfile" and not Path(path).exists() and packaged.is_file():
+        return f"{name}={packaged}"
+    return argument
+
+
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    note(f"warning: {message}")
+    note(f"warning: {printable(str(message))}")
 
 
 def _help(usage: str, values: flags.FlagValues) -> str:

@@ -1,0 +1,130 @@
+"""The verbs of `query`: each turns words into a call of `BoxSpace`, and its result into rows."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from box_keras.errors import InputError
+from box_keras.readers.text import printable
+from trainers.command import note
+from trainers.output import Row
+
+if TYPE_CHECKING:
+    from box_keras.space import BoxSpace, Matches
+
+Answer = tuple[list[str], list[Row]]
+"""Column names and rows."""
+
+_FACT = ["head", "relation", "tail", "probability"]
+_EXPLAINED = 5  # unknown names in a file
+
+
+class Request(NamedTuple):
+    """The words after the verb, and the flags that every verb may use."""
+
+    words: list[str]
+    relation: str
+    limit: int | None
+
+
+def probability(space: "BoxSpace", request: Request) -> Answer:
+    head, *named, tail = request.words
+    fact = [head, named[0] if named else request.relation, tail]
+    return [*_FACT, "log_probability", "holds"], _scored(space, [fact])
+
+
+def facts(space: "BoxSpace", request: Request) -> Answer:
+    """A row with an unknown name is kept and marked, as the SavedModel does."""
+    from box_keras.readers.questions import read_questions
+
+    path, table = request.words[0], space.hierarchy.index.table
+    asked = read_questions(path, request.relation)
+    known = [q.head in table and q.tail in table and q.relation in space.relations for q in asked]
+    unknown = [question for question, ok in zip(asked, known, strict=True) if not ok]
+    for question in unknown[:_EXPLAINED]:
+        try:
+            space.probability(question.head, question.tail, question.relation)
+        except InputError as error:
+            note(printable(f"warning: {path}, line {question.line:,}: {error}"))
+    if len(unknown) > _EXPLAINED:
+        note(f"warning: {len(unknown):,} of {len(asked):,} rows have an unknown name.")
+    scored = iter(_scored(space, [list(q[1:]) for q, ok in zip(asked, known, strict=True) if ok]))
+    columns = [*_FACT, "log_probability", "holds", "known"]
+    return columns, [
+        next(scored) | {"known": True}
+        if ok
+        else dict(zip(columns, (*question[1:], 0.0, None, False, False), strict=True))
+        for question, ok in zip(asked, known, strict=True)
+    ]
+
+
+def ancestors(space: "BoxSpace", request: Request) -> Answer:
+    return _listed(space, space.ancestors(request.words[0], request.relation))
+
+
+def descendants(space: "BoxSpace", request: Request) -> Answer:
+    return _listed(space, space.descendants(request.words[0], request.relation))
+
+
+def parts(space: "BoxSpace", request: Request) -> Answer:
+    return _listed(space, space.parts(request.words[0]))
+
+
+def wholes(space: "BoxSpace", request: Request) -> Answer:
+    return _listed(space, space.wholes(request.words[0]))
+
+
+def matching(space: "BoxSpace", request: Request) -> Answer:
+    conditions = []
+    for word in request.words:
+        relation, sign, tail = word.partition("=")
+        is_name = not sign or word in space.hierarchy.index.table
+        conditions.append((request.relation, word) if is_name else (relation, tail))
+    return _listed(space, space.matching(conditions))
+
+
+def missing_facts(space: "BoxSpace", request: Request) -> Answer:
+    entity = request.words[0] if request.words else None
+    rows = [
+        fact._asdict()
+        | {"head_label": space.label(fact.head), "tail_label": space.label(fact.tail)}
+        for fact in space.missing_facts(entity, request.relation, request.limit or 20)
+    ]
+    return ["head", "head_label", "relation", "tail", "tail_label", "probability"], rows
+
+
+def box(space: "BoxSpace", request: Request) -> Answer:
+    entity, relation = request.words[0], request.relation
+    lower, upper = space.box(entity, relation).tolist()
+    row = {"name": entity, "volume": space.volume(entity, relation)}
+    row |= {"log_volume": space.log_volume(entity, relation), "min": lower, "max": upper}
+    return list(row), [row]
+
+
+def boxes(space: "BoxSpace", request: Request) -> Answer:
+    import numpy as np
+
+    path, table = request.words[0], space.relation_boxes(request.relation)
+    with open(path, "wb") as stream:
+        labels = np.array(space.hierarchy.labels)
+        np.savez_compressed(stream, names=np.array(space.names), labels=labels, boxes=table)
+    row = {"file": path, "entities": len(table), "dim": space.dim}
+    return list(row), [row]
+
+
+def _scored(space: "BoxSpace", asked: list[list[str]]) -> list[Row]:
+    heads, relations, tails = ([fact[at] for fact in asked] for at in range(3))
+    results = {
+        verb: getattr(space, verb)(heads, tails, relations).tolist()
+        for verb in ("probability", "log_probability", "holds")
+    }
+    return [
+        dict(zip(_FACT, fact, strict=False))
+        | {verb: column[at] for verb, column in results.items()}
+        for at, fact in enumerate(asked)
+    ]
+
+
+def _listed(space: "BoxSpace", matches: "Matches") -> Answer:
+    rows = [
+        {"name": name, "label": space.label(name), "probability": p} for name, p in matches.items()
+    ]
+    return ["name", "label", "probability"], rows

@@ -1,0 +1,76 @@
+"""Measures an exported model against the hierarchy that is stored with it.
+
+  box-keras evaluate --model_dir=saved_models/plants
+  box-keras evaluate --model_dir=saved_models/plants --wrong=20 --wrong_file=wrong.csv
+
+All-pairs F1 is computed anew. Test F1 and withheld ranks are shown as fit recorded them.
+"""
+
+import itertools
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from trainers.command import Command, note
+from trainers.metrics_text import print_metrics
+from trainers.model_flags import define_model_flag, load_model
+from trainers.output import Row, print_rows, write_csv
+
+if TYPE_CHECKING:
+    from box_keras.space import BoxSpace
+
+_COLUMNS = ("head", "head_label", "relation", "tail", "tail_label", "probability", "error")
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    define_model_flag(values)
+    flags.DEFINE_bool(
+        "all_heads",
+        False,
+        "Above 20,000 entities, use every head rather than 10,000.",
+        flag_values=values,
+    )
+    flags.DEFINE_integer(
+        "wrong", 0, "List up to this many wrong pairs.", lower_bound=0, flag_values=values
+    )
+    flags.DEFINE_string(
+        "wrong_file", None, "Write all wrong pairs to this CSV file.", flag_values=values
+    )
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    space, all_heads = load_model(values), values["all_heads"].value
+    metrics = space.metrics | {"all_pairs": space.evaluate(all_heads)}
+    wrong = list(itertools.islice(_wrong_rows(space, all_heads), values["wrong"].value))
+    if path := values["wrong_file"].value:
+        with open(path, "w", encoding="utf-8-sig", newline="") as stream:
+            count = write_csv(stream, _COLUMNS, _wrong_rows(space, all_heads))
+        note(f"Wrote {count:,} wrong pairs to {path}")
+    if values["json"].value:
+        print(
+            json.dumps(
+                {"thresholds": space.thresholds, "metrics": metrics, "wrong": wrong}, indent=2
+            )
+        )
+        return
+    print_metrics(metrics, space.thresholds)
+    if values["wrong"].value:
+        print("Wrong pairs")
+        print_rows(_COLUMNS, wrong)
+
+
+def _wrong_rows(space: "BoxSpace", all_heads: bool) -> Iterator[Row]:
+    for fact, is_true in space.wrong_facts(all_heads):
+        yield fact._asdict() | {
+            "head_label": space.label(fact.head),
+            "tail_label": space.label(fact.tail),
+            "error": "false negative" if is_true else "false positive",
+        }
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()

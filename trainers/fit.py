@@ -1,0 +1,134 @@
+"""Trains boxes on a hierarchy, measures them, and exports a SavedModel.
+
+box-keras fit --data=plants.obo --export_dir=saved_models/plants
+box-keras fit --flagfile=trainers/configs/paper_hypernym.flags
+"""
+
+import contextlib
+import dataclasses
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from absl import flags
+
+import box_keras
+from box_keras.errors import InputError
+from box_keras.export.versions import check_writable
+from box_keras.settings import PAPER, Settings
+from trainers import data_flags
+from trainers.command import Command, note, required
+from trainers.metrics_text import print_metrics
+from trainers.output import Row, print_rows
+from trainers.progress_bar import ProgressBar
+
+if TYPE_CHECKING:
+    from box_keras.graphs.hierarchy import Hierarchy
+
+_DEFINERS = {int: flags.DEFINE_integer, float: flags.DEFINE_float, str: flags.DEFINE_string}
+_HOLDOUT = 0.2
+_ANSWER_COLUMNS = ("head", "relation", "tail", "holds", "probability")
+
+
+class _ShareParser(flags.FloatParser):
+    """Lets `--holdout` stand alone, or take a number."""
+
+    def parse(self, argument: Any) -> float:
+        return super().parse({"true": _HOLDOUT, "false": 0}.get(str(argument).lower(), argument))
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    data_flags.define_data_flags(values)
+    flags.DEFINE_string(
+        "export_dir", None, "The folder that gets the next version.", flag_values=values
+    )
+    flags.DEFINE_string("run_dir", None, "A folder for TensorBoard's logs.", flag_values=values)
+    flags.DEFINE_multi_string(
+        "ask",
+        [],
+        "A fact to ask the export, as in 'dog is_a animal'. May be repeated.",
+        flag_values=values,
+    )
+    for field in dataclasses.fields(Settings):
+        only, text = field.metadata["only"], field.metadata["help"]
+        text += f" For --recipe={only}." if only else ""
+        if field.name == "holdout":
+            text += f" Alone, the flag means {_HOLDOUT}."
+            flag = flags.Flag(
+                _ShareParser(), flags.ArgumentSerializer(), field.name, None, text, boolean=True
+            )
+            flags.DEFINE_flag(flag, values)
+        else:
+            _DEFINERS[field.metadata["kind"]](field.name, field.default, text, flag_values=values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    settings = Settings(
+        **{field.name: values[field.name].value for field in dataclasses.fields(Settings)}
+    )
+    required(values, "data")
+    export_dir, run_dir = required(values, "export_dir"), values["run_dir"].value or None
+    for folder in filter(None, (export_dir, run_dir)):
+        check_writable(folder)
+    hierarchy = data_flags.read_data(values)
+    facts = [_parse_fact(sentence, hierarchy) for sentence in values["ask"].value]
+
+    from box_keras.training.step import device_name
+
+    if settings.recipe == PAPER:
+        note(f"Training with one XLA-compiled step on device: {device_name()}")
+    else:
+        note(f"Laying out boxes on the CPU, and scoring them on device: {device_name()}")
+    with contextlib.closing(ProgressBar()) as bar:
+        space = box_keras.fit(hierarchy, run_dir=run_dir, progress=bar, **settings.given())
+    given = {name: values[name].value for name in values if values[name].present}
+    space.settings["flags"] = given
+    version = space.export(export_dir)
+    answers = _served_answers(version, facts)
+    if values["json"].value:
+        result = {"export": str(version), "dim": space.dim, "settings": space.settings}
+        result |= {"thresholds": space.thresholds, "metrics": space.metrics, "answers": answers}
+        print(json.dumps(result, indent=2))
+        return
+    print_metrics(space.metrics, space.thresholds)
+    print(f"Exported {len(space.names):,} entities at dim {space.dim} to {version}")
+    if answers:
+        print()
+        print_rows(_ANSWER_COLUMNS, answers)
+
+
+def _parse_fact(sentence: str, hierarchy: "Hierarchy") -> list[str]:
+    relations = "|".join(map(re.escape, hierarchy.relations))
+    match = re.fullmatch(rf"\s*(.+?)\s+({relations})\s+(.+?)\s*", sentence)
+    if not match:
+        raise InputError(
+            f"--ask={sentence!r} must read HEAD RELATION TAIL, with one of these relations: "
+            f"{', '.join(hierarchy.relations)}."
+        )
+    hierarchy.index.numbers([match[1], match[3]])
+    return list(match.groups())
+
+
+def _served_answers(version: Path, facts: list[list[str]]) -> list[Row]:
+    """Asks the SavedModel itself, as a server would."""
+    if not facts:
+        return []
+    import tensorflow as tf
+
+    model = tf.saved_model.load(str(version))
+    head, relation, tail = map(tf.constant, zip(*facts, strict=True))
+    served = model.signatures["serving_default"](head=head, relation=relation, tail=tail)
+    results = zip(
+        served["holds"].numpy().tolist(), served["probability"].numpy().tolist(), strict=True
+    )
+    return [
+        dict(zip(_ANSWER_COLUMNS, (*fact, *result), strict=True))
+        for fact, result in zip(facts, results, strict=True)
+    ]
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()

@@ -1,0 +1,22 @@
+"""The flag that names an exported model."""
+
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+import box_keras
+from box_keras.export.versions import newest
+from trainers.command import required
+
+if TYPE_CHECKING:
+    from box_keras.space import BoxSpace
+
+
+def define_model_flag(values: flags.FlagValues) -> None:
+    text = "The folder to which fit exported. Its newest version is used."
+    flags.DEFINE_string("model_dir", None, text, flag_values=values)
+
+
+def load_model(values: flags.FlagValues) -> "BoxSpace":
+    version = newest(required(values, "model_dir"))  # a wrong path need not wait for TensorFlow
+    return box_keras.load(version)

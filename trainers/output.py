@@ -1,0 +1,65 @@
+"""Rows of results, as a table for people or as JSON or CSV for programs."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from absl import flags
+
+from box_keras.errors import InputError
+from box_keras.readers.text import printable
+
+Row = dict[str, Any]
+
+_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def define_csv_flag(values: flags.FlagValues) -> None:
+    flags.DEFINE_bool("csv", False, "Print the result as CSV.", flag_values=values)
+
+
+def style_of(values: flags.FlagValues) -> str:
+    if values["json"].value and values["csv"].value:
+        raise InputError("Give either --json or --csv.")
+    return "json" if values["json"].value else "csv" if values["csv"].value else "table"
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Row], style: str = "table") -> None:
+    if style == "json":
+        print(json.dumps(rows, indent=2))
+    elif style == "csv":
+        write_csv(sys.stdout, columns, rows)
+    else:
+        print(_table(columns, rows) if rows else "(none)")
+
+
+def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """Writes CSV in which a spreadsheet runs no text as a formula. Returns the number of rows."""
+    writer = csv.writer(stream)
+    writer.writerow(columns)
+    count = 0
+    for row in rows:
+        writer.writerow(_inert(row[column]) for column in columns)
+        count += 1
+    return count
+
+
+def _inert(value: Any) -> Any:
+    return "'" + value if isinstance(value, str) and value.startswith(_FORMULA_SIGNS) else value
+
+
+def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:
+    shown = [column for column in columns if any(row[column] != "" for row in rows)]
+    lines = [shown, *([_cell(row[column]) for column in shown] for row in rows)]
+    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in lines)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "" if value is None else printable(str(value))

@@ -1,0 +1,87 @@
+"""Asks an exported model. Name an entity by its id, or by a label that only it has.
+
+  box-keras query --model_dir=DIR VERB ...
+
+  probability HEAD [RELATION] TAIL    one fact
+  facts FILE                          a CSV or TSV file of facts
+  ancestors X                         every y for which "X relation y" holds
+  descendants X                       every y for which "y relation X" holds
+  parts X, wholes X                   through has_part and part_of
+  matching A B has_part=P ...         what is an A, is a B and has part P
+  missing_facts [X]                   the best-scoring facts that the data does not imply
+  box X                               a box and its volume
+  boxes FILE.npz                      all names and boxes, as NumPy arrays
+
+Put -- before a name that starts with a dash.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from absl import flags
+
+from box_keras.errors import InputError
+from trainers import answers
+from trainers.command import Command, note
+from trainers.model_flags import define_model_flag, load_model
+from trainers.output import define_csv_flag, print_rows, style_of
+
+if TYPE_CHECKING:
+    from box_keras.space import BoxSpace
+
+
+class _Verb(NamedTuple):
+    answer: Callable[["BoxSpace", answers.Request], answers.Answer]
+    fewest_words: int
+    most_words: float
+    usage: str
+
+
+_VERBS = {
+    "probability": _Verb(answers.probability, 2, 3, "HEAD [RELATION] TAIL"),
+    "facts": _Verb(answers.facts, 1, 1, "FILE"),
+    "ancestors": _Verb(answers.ancestors, 1, 1, "ENTITY"),
+    "descendants": _Verb(answers.descendants, 1, 1, "ENTITY"),
+    "parts": _Verb(answers.parts, 1, 1, "ENTITY"),
+    "wholes": _Verb(answers.wholes, 1, 1, "ENTITY"),
+    "matching": _Verb(answers.matching, 1, float("inf"), "[RELATION=]ENTITY ..."),
+    "missing_facts": _Verb(answers.missing_facts, 0, 1, "[ENTITY]"),
+    "box": _Verb(answers.box, 1, 1, "ENTITY"),
+    "boxes": _Verb(answers.boxes, 1, 1, "FILE.npz"),
+}
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    define_model_flag(values)
+    flags.DEFINE_string(
+        "relation", None, "The relation to ask about, if not the first.", flag_values=values
+    )
+    flags.DEFINE_integer(
+        "limit",
+        None,
+        "The most rows: by default all, or 20 missing facts.",
+        lower_bound=1,
+        flag_values=values,
+    )
+    define_csv_flag(values)
+
+
+def run(values: flags.FlagValues, words: list[str]) -> None:
+    if not words or words[0] not in _VERBS:
+        given = f"{words[0]!r} is no question" if words else "There is no question"
+        raise InputError(f"{given}. Start with one of: {', '.join(_VERBS)}. See --help.")
+    verb, style, limit = _VERBS[words[0]], style_of(values), values["limit"].value
+    if not verb.fewest_words <= len(words) - 1 <= verb.most_words:
+        raise InputError(f"Write: {words[0]} {verb.usage}. Put a name with spaces in quotes.")
+    space = load_model(values)
+    relation = space.relations[space.hierarchy.slot(values["relation"].value)]
+    columns, rows = verb.answer(space, answers.Request(words[1:], relation, limit))
+    if limit and len(rows) > limit:
+        note(f"Showing {limit:,} of {len(rows):,} rows.")
+    print_rows(columns, rows[:limit], style)
+
+
+COMMAND = Command(__doc__, define_flags, run, takes_words=True)
+
+if __name__ == "__main__":
+    COMMAND.main()
