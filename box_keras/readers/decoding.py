@@ -29,7 +29,19 @@ _LATIN_ALPHABETS = (
     ("cp1257", "ąčęėįšųūžāēģīķļņ"),  # Lithuanian and Latvian
 )
 _WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "áéíóúýþæöð", "àèéìíòóù", "áâãàçéêíóôõú")
-_OTHER_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gbk", "cp949", "cp950"]
+_LATIN_PAGES = ("cp1250", "cp1252", "cp1254", "cp1257")
+_OTHER_PAGES = (
+    "cp1251",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "cp874",
+    "cp932",
+    "gb18030",
+    "cp949",
+    "big5",
+)
+_SUPERSETS = {"big5": "cp950"}
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str, list[str]]:
@@ -105,11 +117,13 @@ def _code_page(words: bytes) -> str:
     foreign = len(re.findall(rb"[\x80-\xff]", words))
     in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", words)))
     if 3 * in_runs > foreign or 5 * foreign > 3 * len(words) > 15:
-        import charset_normalizer
+        import chardet
 
-        best = charset_normalizer.from_bytes(words, cp_isolation=_OTHER_PAGES, threshold=1).best()
-        if best:
-            return best.encoding
+        found = chardet.detect(words, include_encodings=[*_LATIN_PAGES, *_OTHER_PAGES])["encoding"]
+        page = codecs.lookup(found or "cp1252").name
+        if page not in _LATIN_PAGES:
+            return _SUPERSETS.get(page, page)
+    # Between the Latin pages, chardet's statistics need more text than a list of names has.
     western = _letters(words, "cp1252")
     if any(western <= set(alphabet) for alphabet in _WESTERN_ALPHABETS):
         return "cp1252"

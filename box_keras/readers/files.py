@@ -64,9 +64,10 @@ def _read(path: Path) -> bytes:
 
 
 def _blocks(stream: Any, what: str) -> Iterator[bytes]:
-    size = 0
+    size = n_lines = 0
     while block := stream.read(_BLOCK):
-        size += len(block)
+        size, n_lines = size + len(block), n_lines + block.count(b"\n")
+        limits.check(n_lines, limits.MAX_VALUES, "lines")
         limits.check(size, limits.MAX_BYTES, what)
         yield block
 

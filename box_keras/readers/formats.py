@@ -27,7 +27,7 @@ _UNREADABLE = (
     (r"(?i)<!doctype html|<html", "This is a web page. Download the raw file that it shows."),
     (r"version https://git-lfs", "This is a Git LFS pointer. Fetch the file with git lfs pull."),
     (r"(?:Prefix|Ontology)(?:\(|: .*<)", _OWL_SYNTAX),
-    (r"(?s)(?:<[?!].{0,4000}?)?<Ontology\s[^>]*(?:ontologyIRI|xmlns)", _OWL_SYNTAX),
+    (r"(?:<[?!][^<>]*+>?[\s\]>]*+)*+<Ontology\s[^>]*(?:ontologyIRI|xmlns)", _OWL_SYNTAX),
     (r"%PDF-", "This is a PDF document. Save its table as CSV or xlsx."),
 )
 

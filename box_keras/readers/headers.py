@@ -91,6 +91,8 @@ def role(header: str) -> str | None:
     found, parts = _ROLES.get(rest.rstrip("0123456789")), words(header)
     if found in ("child", "children", "parent", "head", "tail", "relation", PART_OF, HAS_PART):
         return found
+    if parts[1:2] == ("name",) and "(" in header and "parent" not in parts:
+        return "label"  # as in `Short name (last two tiers)`
     if len(parts) > 4 or _MEASURES.intersection(parts):
         return "path" if parts[-1:] == ("path",) and "parent" not in parts else None
     for link in ("parent", "child", "children"):

@@ -52,7 +52,7 @@ def split_paths(texts: Sequence[str], separator: str) -> list[tuple[str, ...]]:
     Where the separator has spaces around it, one without them is part of a name, as in
     `Screens > Size >50`, unless what comes before it is a path in its own right.
     """
-    limits.check(max(text.count(separator) for text in texts), limits.MAX_NESTING, "levels")
+    limits.check(max(text.count(separator) for text in texts) + 1, limits.MAX_NESTING, "levels")
     paths = [_levels(text, separator) for text in texts]
     spaced = f" {separator} "
     odd = [at for at, text in enumerate(texts) if text.count(spaced) < text.count(separator)]

@@ -57,7 +57,7 @@ def stated_relations(draft: Draft, reverse: bool) -> list[Relation]:
 def _mostly_mutual(name: str, edges: np.ndarray) -> bool:
     share = PairSet(edges).contains(edges[:, ::-1]).mean()
     # Under a name that means a hierarchy, a few mutual edges are cycles.
-    return bool(share > 0.9 and len(edges) >= 20 if meaning(name) else share > 0.5)
+    return bool(share > 0.9 and len(edges) >= 20 if meaning(name, loose=True) else share > 0.5)
 
 
 def choose(relations: list[Relation], options: ReadOptions, warnings: list[str]) -> list[str]:
@@ -91,7 +91,8 @@ _Pick = tuple[Relation, str, bool]
 
 
 def _usual(relations: list[Relation]) -> list[_Pick]:
-    return [(relation, *found) for relation in relations if (found := meaning(relation.name))]
+    loose = all((meaning(one.name) or ("",))[0] != IS_A for one in relations)
+    return [(one, *found) for one in relations if (found := meaning(one.name, loose))]
 
 
 def _asked(relations: list[Relation], asked: list[tuple[str, str]]) -> list[_Pick]:

@@ -103,8 +103,8 @@ class _Shapes:
             ]
             if not linked:
                 raise InputError(
-                    f"The keys {listed(found)} each hold a list of objects, and none names a parent "
-                    "or children. Keep one list, or give the keys: --columns=id=KEY,parent=KEY."
+                    f"The keys {listed(found)} each hold objects, and none names a parent or "
+                    "children. Keep one list, or give the keys: --columns=id=KEY,parent=KEY."
                 )
             return [item for items in linked for item in items]
         nested = [key for key, item in value.items() if isinstance(item, dict | list)]

@@ -1,5 +1,6 @@
 """JSON whose keys are the entities' names."""
 
+import collections
 from typing import Any
 
 from box_keras.errors import InputError
@@ -8,7 +9,7 @@ from box_keras.readers import references
 from box_keras.readers.draft import Draft
 from box_keras.readers.json_files.keys import text
 from box_keras.readers.options import ReadOptions
-from box_keras.readers.text import clean
+from box_keras.readers.text import clean, listed
 
 
 def parse(document: Any, options: ReadOptions) -> Draft:
@@ -39,18 +40,36 @@ def _parents(document: dict[str, Any], options: ReadOptions) -> Draft:
 
 def _children(document: Any) -> Draft:
     draft = Draft("each key is a parent, and its value holds the children")
-    pending = [("", document)]
+    key_uses: collections.Counter[str] = collections.Counter()
+    parents: dict[str, str] = {}
+    namesakes, n_objects = set(), 0
+    pending = [("", document, 0)]
     while pending:
-        parent, value = pending.pop()
+        parent, value, depth = pending.pop()
         if isinstance(value, list):
-            pending += [(parent, item) for item in reversed(value)]
+            pending += [(parent, item, depth) for item in reversed(value)]
+            continue
+        if isinstance(value, dict):
+            n_objects += 1
+            key_uses.update(key for key, inner in value.items() if isinstance(inner, str))
         elif isinstance(value, str):
-            pending.append((parent, {value: None}))
-        elif isinstance(value, dict):
-            for name, inner in zip(map(clean, value), value.values(), strict=True):
-                if name:
-                    draft.declare(name)
-                    pending.append((name, inner))
-                if name and parent:
-                    draft.add(name, IS_A, parent)
+            value = {value: None}
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            if name := clean(key):
+                draft.declare(name)
+                pending.append((name, inner, depth + 1))
+            if name and parent:
+                draft.add(name, IS_A, parent)
+                if parents.setdefault(name, parent) != parent and (depth > 1 or inner is not None):
+                    namesakes.add(name)
+    if fields := [key for key, uses in key_uses.items() if uses > max(2, n_objects / 2)]:
+        raise InputError(
+            f"Most objects have {listed(fields)}, but no key is known to hold the hierarchy. "
+            "Name them, as in --columns=id=KEY,parent=KEY or --columns=id=KEY,children=KEY."
+        )
+    if namesakes:
+        draft.warnings.append(
+            f"A name that stands under several parents is one entity: {listed(sorted(namesakes))}. "
+            "To keep such namesakes apart, rename them, or write the file as a list of paths."
+        )
     return draft

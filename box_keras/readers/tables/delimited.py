@@ -51,19 +51,21 @@ def is_path_list(text: str) -> bool:
     if _EXCEL_HINT.match(text):
         return False
     sample = opening_lines(text, 5000)
-    arrows = paths.find_separator([_ARROW.sub("", line) for line in sample], paths.ARROWS)
+    plain = [_ARROW.sub("", line) for line in sample]
+    arrows = paths.find_separator(plain, paths.ARROWS)
     separator = _find_separator(sample[:300], list(_SEPARATORS))
     if separator is None:
-        spaced = _is_spaced(sample) and sum("/" in line.split()[-1] for line in sample) > 0
-        ids = all(line.split()[0].isdigit() for line in sample)
-        return bool(arrows or (paths.find_separator(sample) and (ids or not spaced)))
+        # Names with slashes, such as addresses, may also stand in columns with spaces between.
+        columns = _is_spaced(sample) and not all(line.split()[0].isdigit() for line in sample)
+        return bool(arrows or (paths.find_separator(plain) and not columns))
     rows = _sample_rows(sample[:300], separator)
     if any(map(names_a_layout, rows[:40])) or separator == "\t":
         return False
     if not arrows:  # bars also join levels, and then the rows differ in length
         return separator == "|" and _fit(rows) < 1.8
     # In a table an id comes before the path. In a list these would be parts of one name.
-    leads = {row[0] for row in rows if len(row) > 1 and arrows not in row[0]}
+    leads = {row[0] for row in rows if len(row) > 1 and re.fullmatch(r" *[\w:./#-]+ *", row[0])}
+    leads = {lead for lead in leads if arrows not in lead}
     ends_empty = sum(len(row) > 1 and not row[-1].strip() for row in rows)
     return max(len(leads), ends_empty) <= max(len(rows) / 2, 1)
 

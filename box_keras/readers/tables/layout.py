@@ -9,7 +9,7 @@ from box_keras.readers.spellings import HAS_PART, PART_OF, meaning
 from box_keras.readers.tables.grid import Grid
 from box_keras.readers.text import listed, quoted
 
-_CHILD_PRIOR = {"child": 1.2, "children": 1.1, "id": 0.3, "entity": 0.2, "label": 0.1}
+_CHILD_PRIOR = {"child": 2.2, "children": 2.1, "id": 0.3, "entity": 0.2, "label": 0.1}
 
 
 @dataclasses.dataclass
@@ -152,7 +152,9 @@ def _linked(grid: Grid, by_role: dict[str | None, list[int]]) -> Layout | None:
         prior = -0.6 if entity in by_role.get("number", ()) else _CHILD_PRIOR.get(role or "", 0)
         plain = headers.key(grid.name(entity)) == "id"
         repeats = 1 - len(ids) / len(grid.rows)
-        return overlap(grid, ids, link) + prior + (alike + plain + (kind == "id") - repeats) * 0.15
+        shared = overlap(grid, ids, link)
+        prior += 0.6 if shared and role in _CHILD_PRIOR else 0
+        return shared + prior + (alike + plain + (kind == "id") - repeats) * 0.15
 
     scores = {}
     for entity in others:
@@ -201,11 +203,8 @@ def _relation_column(
 def holds_relations(grid: Grid, at: int) -> bool:
     """Says whether many of a column's cells are usual spellings of is-a or part-of."""
     sample = grid.column(at)[:: len(grid.rows) // 1000 + 1]
-    known = (cell for cell in sample if meaning(cell) and cell.lower() not in _ALSO_NOUNS)
-    return 4 * sum(1 for _ in known) >= len(sample)
-
-
-_ALSO_NOUNS = ("parent", "subclass")
+    known = sum(bool(meaning(cell, loose=not cell.isalpha())) for cell in sample)
+    return 4 * known >= len(sample)
 
 
 def _add_texts(grid: Grid, layout: Layout, free: list[int]) -> None:

@@ -1,0 +1,132 @@
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import unicodedata
+import zipfile
+
+import pytest
+
+from box_keras.errors import InputError
+
+TEXT = "child,parent\ncafé,drink\ntea,drink\n"
+EDGES = {("café", "drink"), ("tea", "drink")}
+NODES = b"1\t|\t1\t|\tno rank\t|\n2\t|\t1\t|\tdomain\t|\n"
+NAMES = b"1\t|\troot\t|\t\t|\tscientific name\t|\n2\t|\tgerms\t|\t\t|\tcommon name\t|\n"
+NAMES += b"2\t|\tBacteria\t|\t\t|\tscientific name\t|\n"
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return stream.getvalue()
+
+
+def tarred(files):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        for name, data in files.items():
+            item = tarfile.TarInfo(name)
+            item.size = len(data)
+            archive.addfile(item, io.BytesIO(data))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *map(TEXT.encode, ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.replace(",", "\xa0, "),
+        unicodedata.normalize("NFD", TEXT),
+        *(module.compress(TEXT.encode()) for module in (gzip, bz2, lzma)),
+        zipped({"a/b.csv": TEXT, "__MACOSX/a/._b.csv": "x"}),
+    ],
+    ids=range(13),
+)
+def test_ways_of_saving(read, data):
+    result = read(data)
+    assert result.edges == EDGES
+    assert not result.warnings
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("cp1252", "café"),
+        ("cp1252", "Größe Müsli"),
+        ("cp1252", "crème brûlée jalapeño Ærø €5 l’été"),
+        ("cp1252", "smørrebrød crème"),
+        ("cp1252", "ação coração maçã"),
+        ("cp1250", "zwierzę żółw łoś pająk"),
+        ("cp1250", "zvíře kočka čáp ježek"),
+        ("cp1254", "köpek balık kuş çiçek ağaç"),
+        ("cp1251", "животное собака кошка"),
+        ("cp1251", "Москва Тверь"),
+        ("cp1253", "ζώο σκύλος γάτα θηλαστικό"),
+        ("cp1255", "חיה כלב חתול ציפור"),
+        ("cp1256", "حيوان كلب قطة طائر"),
+        ("gbk", "动物 哺乳动物 狗 猫 鸟类"),
+        ("gbk", "北京 上海 广东"),
+        ("cp950", "動物 哺乳動物 狗 貓 鳥類"),
+        ("cp932", "動物 いぬ ねこ ペンギン"),
+        ("cp949", "동물 포유류 강아지 고양이"),
+    ],
+)
+def test_windows_code_pages_are_guessed_with_a_word(read, page, names):
+    result = read("".join(f"{name},top\n" for name in ["x", *names.split()]).encode(page))
+    assert result.names == {"x", "top", *names.split()}
+    assert "--encoding" in result.warnings
+
+
+def test_a_given_encoding_rules(read):
+    result = read(TEXT.encode("cp850"), encoding="cp850")
+    assert result.edges == EDGES
+    assert not result.warnings
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred, None])
+def test_ncbi_names_come_from_beside_the_nodes(read, tmp_path, pack):
+    if pack is None:
+        (tmp_path / "nodes.dmp.gz").write_bytes(gzip.compress(NODES))
+        (tmp_path / "names.dmp").write_bytes(NAMES)
+    files = {"readme.txt": b"", "names.dmp": NAMES, "nodes.dmp": NODES}
+    result = read(pack(files) if pack else tmp_path / "nodes.dmp.gz")
+    assert result.edges == {("2", "1")}
+    assert result.labels == {"1": "root", "2": "Bacteria"}
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (b"", {}, "empty"),
+        (b" \n\n", {}, "empty"),
+        (bytes(range(256)) * 9, {}, "binary"),
+        (b"\xd0\xcf\x11\xe0\xa1", {}, "old or encrypted Excel"),
+        (b"<!DOCTYPE html><html>", {}, "web page"),
+        (gzip.compress(TEXT.encode())[:-9], {}, "cut short"),
+        (zipped({"a.csv": TEXT, "b.csv": TEXT}), {}, "'a.csv', 'b.csv'"),
+        ((TEXT * 3).encode() + b"x\xff,y\n", {}, "Line 10 is not valid utf-8"),
+        (TEXT.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 is not valid utf-8"),
+        (TEXT, {"encoding": "klingon"}, "Unknown encoding"),
+        (TEXT, {"format": "yaml"}, "Unknown --format"),
+        (TEXT, {"format": "json"}, "not valid JSON"),
+        (NAMES, {}, "nodes.dmp"),
+        (NODES, {"columns": "child=1,parent=2"}, "--columns is for tables"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(read, data, options, message):
+    with pytest.raises(InputError, match=message):
+        read(data, **options)
+
+
+def test_a_missing_file_and_a_folder(read, tmp_path):
+    with pytest.raises(InputError, match="gone.csv: There is no such file"):
+        read(tmp_path / "gone.csv")
+    with pytest.raises(InputError, match="folder"):
+        read(tmp_path)
