@@ -35,6 +35,12 @@ def parse(text: str) -> Draft:
         start = _title_length(paths, [number for number, _ in content])
     layout = f"paths joined by {separator!r}, {'with' if any(ids) else 'without'} ids"
     draft = Draft(layout, directed=True)
+    if any(ids) and "" in ids[start:]:
+        number, line = content[ids.index("", start)]
+        draft.warnings.append(
+            f"Line {number:,} has no id, unlike most, so all of it is read as a path: "
+            f"{quoted(line)}. Write it as 'ID - A > B'."
+        )
     add_paths(draft, paths[start:], ids[start:])
     return draft
 

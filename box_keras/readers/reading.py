@@ -13,6 +13,8 @@ from box_keras.readers.options import ReadOptions
 from box_keras.readers.relations import NoChoiceError, Relation, choose, stated_relations
 from box_keras.readers.spellings import PART_OF
 
+_TYPED_BY_HAND = ("table", "csv", "tsv", "xlsx", "paths", "json")
+
 
 @dataclasses.dataclass
 class Reading:
@@ -93,6 +95,8 @@ def assemble(
     reading.hierarchy = _hierarchy(draft, relations, source)
     doubt_direction = not draft.directed and options.direction is None
     reading.warnings += _shape_warnings(reading.hierarchy, options.cycles, doubt_direction)
+    if format in _TYPED_BY_HAND and (doubt := shape.spelling_doubt(reading.hierarchy.names)):
+        reading.warnings.append(doubt)
     return reading
 
 

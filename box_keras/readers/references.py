@@ -72,14 +72,12 @@ def _several(value: str, ids: Collection[str]) -> list[str]:
 
 
 def _stranger_warnings(strangers: list[str], ids: Collection[str], records: bool) -> list[str]:
-    folded = {name.casefold().lstrip("0"): name for name in ids} if strangers else {}
-    twins = [
-        (one, folded[key]) for one in strangers if (key := one.casefold().lstrip("0")) in folded
-    ]
+    padded = {name.lstrip("0"): name for name in ids if name.isdigit()} if strangers else {}
+    twins = [(one, padded[one.lstrip("0")]) for one in strangers if one.lstrip("0") in padded]
     if twins:
         pairs = "; ".join(f"{quoted(one)} and {quoted(other)}" for one, other in twins[:3])
         return [
-            f"Names that differ only in case or leading zeros are separate entities: {pairs}. "
+            f"Names that differ only in leading zeros are separate entities: {pairs}. "
             "If they are the same, spell them alike."
         ]
     if records and strangers:

@@ -1,5 +1,6 @@
-"""What a relation's shape tells: its counts, its cycles, and whether it seems upside down."""
+"""What a hierarchy's shape tells: its counts, its cycles, and the signs of a mistake."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -68,6 +69,26 @@ def direction_doubt(relation: str, edges: np.ndarray, names: Sequence[str]) -> s
         f"and there are more roots ({roots:,}) than leaves ({leaves:,}). If so, pass "
         "--direction=reverse. If it is right, --direction=forward silences this."
     )
+
+
+def spelling_doubt(names: Sequence[str]) -> str | None:
+    """Returns a warning if some names look like two ways of typing one."""
+    first: dict[str, str] = {}
+    twins = [
+        f"{quoted(other)} and {quoted(name)}"
+        for name in names
+        if (other := first.setdefault(_loosely(name), name)) != name
+    ]
+    if not twins:
+        return None
+    return (
+        f"Names that differ only in case, spacing or a full stop are separate entities: "
+        f"{'; '.join(twins[:3])} ({len(twins):,} in all). If they are the same, spell them alike."
+    )
+
+
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def _condensed(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

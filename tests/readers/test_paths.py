@@ -60,6 +60,10 @@ def test_two_ids_for_one_path_are_told(read):
     assert "more than one id: 'A > B'" in read("1 - A\n2 - A > B\n3 - A > B\n").warnings
 
 
+def test_a_line_without_an_id_among_ids_is_told(read):
+    assert "Line 3 has no id" in read("1 - A\n2 - A > B\n3- A > C\n4 - A > D\n").warnings
+
+
 def test_an_id_that_is_also_a_path_is_refused(read):
     with pytest.raises(InputError, match="'1' is both an id and a path"):
         read("1 - A > B\n2 - 1 > C\n")

@@ -35,6 +35,9 @@ def pets(form, top=""):
         pets("{c},{p},0.{n}"),
         pets("{c}\tis_a\t{p}"),
         pets("{c} IsA {p}"),
+        "0,1,dog,mammal\n1,2,cat,mammal\n2,3,mammal,animal\n3,0,bird,animal\n",
+        pets("{n},{c},{p}") + "4,animal,\n",
+        pets("{c},{p},0.{n}", "child,parent,p\n"),
         pets("{c},{p},hypernym"),
         pets("{n},{c},rdfs:subClassOf,{p}"),
         pets("<{c}>\t<is_a>\t<{p}>").replace("<", "").replace(">", ""),
@@ -107,6 +110,7 @@ def test_ids_with_labels(read, text):
         "tier3,tier1,tier2\nBoots,Men,Shoes\nClogs,Men,Shoes\nBoots,Women,Shoes\n",
         "Sub-subcategory,Subcategory,Category\nBoots,Shoes,Men\nClogs,Shoes,Men\nBoots,Shoes,Women",
         "city,country,state\nBoots,Men,Shoes\nClogs,Men,Shoes\nBoots,Women,Shoes\n",
+        "category,subcategory,name\nMen,Shoes,Boots\nMen,Shoes,Clogs\nWomen,Shoes,Boots\n",
         "L1,L2,L3\nMen,Shoes,Boots\n,,Clogs\nWomen,Shoes,Boots\n",
         "L1,L2,L3\nMen,,\n,Shoes,\n,,Boots\n,,Clogs\nWomen,,\n,Shoes,\n,,Boots\n",
         "Men,Shoes,Boots\nMen,Shoes,Clogs\nWomen,Shoes,Boots\n",
@@ -134,6 +138,10 @@ def test_a_root_that_looks_like_no_parent_is_kept_with_a_word(read):
 
 def test_numbers_after_a_row_number(read):
     assert read("0,2,1\n1,3,1\n2,4,2\n3,5,2\n").edges == NUMBERED
+
+
+def test_numbered_triples_with_a_further_column(read):
+    assert read("2,isa,1,x\n3,isa,1,x\n4,isa,2,x\n5,isa,2,x\n").edges == NUMBERED
 
 
 def test_data_that_looks_like_a_header_is_data(read):
@@ -202,10 +210,12 @@ def test_refusals_name_the_cause(read, text, options, message):
     ("text", "message"),
     [
         ("id,parent\n1,\n2,1\n3,9\n", "no entry of their own: '9'"),
-        ("dog,Mammal\ncat,mammal\nmammal,animal\n", "'Mammal' and 'mammal'"),
+        ("dog,Mammal\ncat,mammal\nmammal,animal\n", "'mammal' and 'Mammal'"),
         (pets("{c},{p}") + "ant;animal\n", "Line 5 gives no edge"),
         ("".join(f"{n},name {n}\n" for n in range(12)), "may be no hierarchy"),
-        ("sku,L1,L2\n1,A,B\n2,A,B\n3,A,B\n4,A,B\n5,A,C\n".replace("sku", "id"), "are ignored"),
+        ("id,L1,L2\n1,A,B\n2,A,B\n3,A,B\n4,A,B\n5,A,C\n", "are ignored"),
+        ("country,canton,city\nCH,BE,Thun\nCH,ZH,Uster\n", "not read as levels: 'canton'"),
+        ("id,parent\n007,\n008,7\n", "'7' and '007'"),
     ],
 )
 def test_doubts_are_told(read, text, message):

@@ -20,6 +20,7 @@ _FLAGS = ("is_obsolete", "is_transitive", "is_symmetric")
 _WORD_COUNTS = {"id": 1, "is_a": 1, "relationship": 2, **dict.fromkeys(_FLAGS, 1)}
 _HEADING = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+_TRAILER = re.compile(r"(?<!\\)[!{]")  # after an id, even with no space before it
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 
 _Stanza = dict[str, list[list[str]]]
@@ -78,13 +79,12 @@ def _stanzas(text: str) -> Iterator[tuple[str, _Stanza]]:
 def _words(tag: str, value: str) -> list[str]:
     if tag == "def" and (match := _QUOTED.match(value.lstrip())):
         return [_unescaped(match[1])]
-    # Runs of spaces would take obonet's pattern quadratic time.
-    value = parse_tag_line(f"{tag}: {' '.join(value.split())}").value or ""
+    if "!" in value or "{" in value:
+        # Runs of spaces would take obonet's pattern quadratic time.
+        value = parse_tag_line(f"{tag}: {' '.join(value.split())}").value or ""
     if tag not in _WORD_COUNTS:
         return [_unescaped(value)]
-    words = re.split(r"(?<!\\)[!{]", value.lower() if tag in _FLAGS else value, maxsplit=1)[
-        0
-    ].split()
+    words = _TRAILER.split(value.lower() if tag in _FLAGS else value, maxsplit=1)[0].split()
     return list(filter(None, map(_unescaped, words)))[: _WORD_COUNTS[tag]]
 
 

@@ -57,7 +57,10 @@ class Grid:
         limits.check(width * len(self.rows), limits.MAX_VALUES, "cells")
         return width
 
-    def column(self, at: int) -> list[str]:
+    def column(self, at: int | None) -> list[str]:
+        """Returns a column's cells, which are all empty if there is no such column."""
+        if at is None:
+            return [""] * len(self.rows)
         if at not in self._columns:
             self._columns[at] = [row[at] if at < len(row) else "" for row in self.rows]
         return self._columns[at]

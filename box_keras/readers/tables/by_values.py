@@ -19,7 +19,7 @@ def from_values(grid: Grid, warnings: list[str]) -> Layout:
         table.path_column()
         or table.only_pair()
         or table.triples()
-        or table.linked_pair(0.5, warnings)
+        or table.linked_pair(warnings)
         or table.levels()
         or table.text_pair()
     )
@@ -61,30 +61,23 @@ class _Columns:
         return Layout(self.usual[0], {self.usual[1]: IS_A})
 
     def triples(self) -> Layout | None:
-        columns = self.usual
-        if len(columns) > 3 and columns[0] in self.numeric and self._is_unique(columns[0]):
-            columns = columns[1:]
-        if len(columns) < 3:
-            return None
-        columns = columns[:3]
-        relation = next((at for at in columns if holds_relations(self.grid, at)), None)
-        head, middle, tail = (self.values[at] for at in columns)
-        few = len(middle) < min(max(len(head), len(tail)), self.n_rows * 0.7)
-        apart = middle.isdisjoint(head) and middle.isdisjoint(tail)
-        chained = self._linkage(columns[0], columns[2]) > 0 and "" not in self.grid.column(
-            columns[2]
-        )
-        if relation is None and few and apart and chained and columns[1] in self.texts:
-            relation = columns[1]
-        if relation is None:
-            return None
-        child, parent = (at for at in columns if at != relation)
-        return Layout(child, {parent: IS_A}, relation=relation)
+        """Finds head, relation and tail, perhaps after a row number."""
+        numbered = len(self.usual) > 3 and self.usual[0] in self.numeric
+        starts = (1, 0) if numbered and self.usual[1] not in self._relations() else (0,)
+        for columns in (self.usual[start : start + 3] for start in starts):
+            if len(columns) < 3:
+                continue
+            known = [at for at in columns if at in self._relations()]
+            if known or self._joins(*columns):
+                relation = known[0] if known else columns[1]
+                child, parent = (at for at in columns if at != relation)
+                return Layout(child, {parent: IS_A}, relation=relation)
+        return None
 
-    def linked_pair(self, least: float, warnings: list[str]) -> Layout | None:
+    def linked_pair(self, warnings: list[str]) -> Layout | None:
         """Finds two columns of which one refers to the other, as a parent does to an id."""
         scores = {pair: self._linkage(*pair) for pair in itertools.combinations(self.all, 2)}
-        linked = [pair for pair, score in scores.items() if score >= least]
+        linked = [pair for pair, score in scores.items() if score >= 0.5]
         if not linked:
             return None
         rest = [pair for pair in linked if self.all[0] not in pair and self._is_mostly_unique(pair)]
@@ -110,9 +103,9 @@ class _Columns:
             return None
         top, bottom = self.texts[0], self.texts[-1]
         ragged = "" in self.grid.column(bottom)
-        if len(self.texts) == 2 and not ragged:
+        if len(self.texts) == 2 and (not ragged or self._linkage(top, bottom)):
             return None
-        if len(self.values[top]) >= self.n_rows or not self._nests(self.texts):
+        if len(self.values[top]) > 0.75 * self.n_rows or not self._nests(self.texts):
             return None
         beyond = range(_COLUMNS, self.grid.width) if bottom == _COLUMNS - 1 else ()
         ids = [at for at in self.all if at < top and self._is_unique(at)]
@@ -123,6 +116,16 @@ class _Columns:
         """Takes two columns of names beside numbers, such as a row number or a score."""
         texts = [at for at in self.texts if at in self.usual]
         return Layout(texts[0], {texts[1]: IS_A}) if len(texts) == 2 else None
+
+    def _relations(self) -> list[int]:
+        return [at for at in self.texts if holds_relations(self.grid, at)]
+
+    def _joins(self, head: int, middle: int, tail: int) -> bool:
+        """Says whether a column's few words stand between two columns of the same entities."""
+        words, heads, tails = self.values[middle], self.values[head], self.values[tail]
+        few = len(words) < min(max(len(heads), len(tails)), 0.7 * self.n_rows)
+        apart = middle in self.texts and words.isdisjoint(heads) and words.isdisjoint(tails)
+        return few and apart and "" not in self.grid.column(tail) and self._linkage(head, tail) > 0
 
     def _nests(self, columns: list[int]) -> bool:
         """Says whether rows share their beginnings, and the first column is the least varied."""
@@ -137,27 +140,26 @@ class _Columns:
     def _linkage(self, left: int, right: int) -> float:
         """Returns how much one column refers to other rows of the other, from 0 to 1."""
         if self.values[left].isdisjoint(self.values[right]):
-            return (
-                max(overlap(self.grid, self.values[left], right), 0) if left in self.numeric else 0
-            )
+            return overlap(self.grid, self.values[left], right)  # `12.0` refers to `12`
         cells = zip(self.grid.column(left), self.grid.column(right), strict=True)
         pairs = [(one, other) for one, other in cells if one != other]
         if 2 * len(pairs) < self.n_rows:
             return 0
         ones, others = (set(side) - {""} for side in zip(*pairs, strict=True))
+        if ones == others and len(ones) == len(pairs):
+            return 0  # two numberings of the rows
         shared = ones & others
         fewer = min(ones, others, key=len)
         named = sum(value in shared or not references.could_mean_none(value) for value in fewer)
         return len(shared) / max(named, 1)
 
     def _bare(self, at: int) -> list[str]:
-        return [cell for cell in self.grid.column(at)[:5000] if not cell.endswith(">")]
+        return [cell for cell in self.grid.column(at)[:5000] if not cell.endswith(">")]  # not IRIs
 
     def _is_numeric(self, at: int) -> bool:
         values = self.values[at]
-        return all(
-            is_number(value) or references.could_mean_none(value) for value in values
-        ) and any(map(is_number, values))
+        words = sum(not (is_number(one) or references.could_mean_none(one)) for one in values)
+        return 20 * words <= len(values) and any(map(is_number, values))
 
     def _is_unique(self, at: int) -> bool:
         return len(self.values[at]) >= 0.9 * self.n_rows

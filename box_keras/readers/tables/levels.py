@@ -1,0 +1,98 @@
+"""Tables in which a row is a path: one column a level, or one column of whole paths."""
+
+from collections.abc import Iterator
+
+from box_keras.errors import InputError
+from box_keras.readers import headers, limits, paths
+from box_keras.readers.draft import Draft
+from box_keras.readers.tables.grid import Grid, is_number
+from box_keras.readers.tables.layout import Layout
+from box_keras.readers.text import listed, quoted
+
+
+def add_paths(draft: Draft, grid: Grid, layout: Layout, guessed: bool) -> None:
+    """Adds each row's path. A `guessed` layout is corrected where the values contradict it."""
+    draft.directed = bool(grid.header) or layout.path is not None
+    routes = _routes(grid, layout)
+    if layout.level_labels:
+        _add_coded_levels(draft, grid, layout, routes)
+        return
+    if guessed:
+        routes = _corrected(draft, grid, layout, routes)
+    names = paths.add_paths(draft, routes, grid.column(layout.entity))
+    texts = grid.column(layout.label), grid.column(layout.definition)
+    for name, route, label, definition in zip(names, routes, *texts, strict=True):
+        if route:
+            number = draft.annotate(name, definition=definition)
+            draft.labels[number] = label or draft.labels[number]
+    draft.dropped["rows without an entity"] += routes.count(())
+
+
+def _routes(grid: Grid, layout: Layout) -> list[tuple[str, ...]]:
+    if layout.path is None:
+        return list(_level_paths(grid, layout.levels))
+    cells = grid.column(layout.path)
+    if separator := paths.find_separator(cells):
+        return paths.split_paths(cells, separator)
+    raise InputError(
+        f"The path column has {quoted(cells[0])}, and not paths such as 'A > B'. See --columns."
+    )
+
+
+def _corrected(
+    draft: Draft, grid: Grid, layout: Layout, routes: list[tuple[str, ...]]
+) -> list[tuple[str, ...]]:
+    """Handles tables whose rows are things below the paths, such as products."""
+
+    def splits_paths(at: int | None) -> bool:
+        return len(set(zip(routes, grid.column(at), strict=True))) > 1.1 * len(set(routes))
+
+    if layout.label is not None and splits_paths(layout.label):
+        leaves = zip(routes, grid.column(layout.label), strict=True)
+        routes = [(*route, leaf) if leaf else route for route, leaf in leaves]
+        layout.levels, layout.label = [*layout.levels, layout.label], None
+    if layout.entity is not None and splits_paths(layout.entity):
+        draft.warnings.append(
+            "Many rows with different ids have the same path, so the ids are not those of the "
+            "paths, and are ignored. To read the table in another way, give --columns."
+        )
+        layout.entity = None
+    unread = [
+        name
+        for at, name in enumerate(grid.header[:60])
+        if at not in (*layout.levels, layout.path) and headers.role(name) in (None, "entity")
+        if len(values := grid.values(at)) > 1 and not all(map(is_number, values))
+        if at < max(layout.levels, default=0) or splits_paths(at)
+    ]
+    if unread:
+        draft.warnings.append(
+            f"Some columns are not read as levels: {listed(unread)}. If they are levels, list all "
+            "from the top down, as in --columns=level=1,level=2,level=3."
+        )
+    return routes
+
+
+def _add_coded_levels(
+    draft: Draft, grid: Grid, layout: Layout, routes: list[tuple[str, ...]]
+) -> None:
+    """Reads levels that have an id and a name each. Ids that restart at each parent form paths."""
+    label_paths = _level_paths(grid, [layout.level_labels.get(at, at) for at in layout.levels])
+    labels: dict[tuple[str, ...], str] = {}
+    for route, texts in zip(routes, label_paths, strict=True):
+        for length in range(1, len(route) + 1):
+            labels.setdefault(route[:length], texts[length - 1] if len(texts) == len(route) else "")
+    ids = [route[-1] for route in labels]
+    ids = ids if len(set(ids)) == len(ids) else [""] * len(ids)
+    for name, label in zip(paths.add_paths(draft, list(labels), ids), labels.values(), strict=True):
+        draft.labels[draft.number(name)] = label
+
+
+def _level_paths(grid: Grid, levels: list[int]) -> Iterator[tuple[str, ...]]:
+    """Yields each row's path. Empty cells at its start repeat the row above, as in an outline."""
+    limits.check(len(levels), limits.MAX_NESTING, "levels")
+    above: tuple[str, ...] = ()
+    for cells in zip(*map(grid.column, levels), strict=True):
+        indent = next((at for at, cell in enumerate(cells) if cell), None)
+        if indent is not None:
+            above = (*above[:indent], *[""] * (indent - len(above)), *cells[indent:])
+        yield () if indent is None else tuple(filter(None, above))
