@@ -7,6 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from box_keras.errors import InputError
 from box_keras.geometry import boxes
 from box_keras.graphs.dominance import dominated
 from box_keras.models import EMBEDDING, SCORE
@@ -23,6 +24,16 @@ class Scorer:
     """
 
     def __init__(self, model: keras.Model) -> None:
+        if keras.backend.backend() != "tensorflow":
+            raise InputError(
+                f"fit, load and BoxSpace need Keras's TensorFlow backend, not {keras.backend.backend()}. "
+                "Set KERAS_BACKEND=tensorflow. A .keras file moves a model between backends."
+            )
+        if not {EMBEDDING, SCORE} <= {layer.name for layer in model.layers}:
+            raise InputError(
+                f"The model needs a BoxEmbedding named {EMBEDDING!r} and a BoxScore named {SCORE!r}, "
+                "as build_model and build_joint_model give it."
+            )
         self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
         self._compiled = tf.function(self._score.call, jit_compile=True)
         self.refresh()

@@ -12,6 +12,7 @@ from box_keras.geometry.numerics import (
     Tensor,
     inverse_softplus,
     log_softplus,
+    maximum,
     smooth_maximum,
     softplus,
 )
@@ -55,7 +56,7 @@ def intersection(a: Box, b: Box, beta: float = 0.0) -> Box:
     With `beta > 0` the corners are Gumbel variables of that scale (Dasgupta et al. 2020).
     """
     if beta == 0:
-        return ops.maximum(a[0], b[0]), ops.minimum(a[1], b[1])
+        return maximum(a[0], b[0]), -maximum(-a[1], -b[1])
     return smooth_maximum(a[0], b[0], beta), -smooth_maximum(-a[1], -b[1], beta)
 
 

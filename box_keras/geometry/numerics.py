@@ -15,6 +15,11 @@ _LINEAR_BELOW = -15.0  # from here down, log(softplus(z)) equals z to float32's 
 _EXP_CAP = 30.0  # e**30 can be summed over any table, and squared by Adam, without overflow
 
 
+def maximum(a: Tensor, b: Tensor) -> Tensor:
+    """Returns the larger, or NaN if either is. XLA's own `maximum` may drop a NaN."""
+    return ops.where((a >= b) | ops.isnan(a), a, b)
+
+
 def softplus(x: Tensor, temperature: float) -> Tensor:
     """Returns `t * log(1 + exp(x / t))`, which is exactly `x` once `x` is far above `t`."""
     return smooth_maximum(x, 0.0, temperature)

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from box_keras.errors import InputError
-from box_keras.graphs.edges import PairSet, adjacency, distinct, matrix_edges
+from box_keras.graphs.edges import PairSet, adjacency, matrix_edges
 from box_keras.graphs.hierarchy import Hierarchy
 
 NEGATIVES = 10
@@ -75,7 +75,7 @@ def joint_split(hierarchy: Hierarchy, backbone: Split, seed: int = 0) -> Split:
     for relation in hierarchy.relations[1:]:
         basic[relation] = hierarchy.reduction(relation)
         inherited = up @ adjacency(basic[relation], n)
-        pairs = distinct(matrix_edges(inherited + inherited @ up))
+        pairs = matrix_edges((inherited + inherited @ up).sorted_indices())
         pairs = rng.permutation(pairs[~PairSet(basic[relation]).contains(pairs)])
         if len(pairs) >= 2:
             implied = PairSet(hierarchy.implied(relation))

@@ -1,0 +1,31 @@
+"""Gradients and compilation on whichever backend Keras is using."""
+
+import keras
+import numpy as np
+
+IS_JAX = keras.backend.backend() == "jax"
+
+
+def compiled(function):
+    if IS_JAX:
+        import jax
+
+        return jax.jit(function)
+    import tensorflow as tf
+
+    return tf.function(function, jit_compile=True)
+
+
+def value_and_gradient(function, x):
+    """Returns the function's value, and the gradient of its sum, as NumPy arrays."""
+    x = keras.ops.convert_to_tensor(np.asarray(x, dtype=np.float32))
+    if IS_JAX:
+        import jax
+
+        return np.asarray(function(x)), np.asarray(jax.grad(lambda x: function(x).sum())(x))
+    import tensorflow as tf
+
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        value = function(x)
+    return value.numpy(), tape.gradient(value, x).numpy()

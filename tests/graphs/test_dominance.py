@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+from box_keras.graphs.dominance import dominated
+from tests.oracles import as_set
+
+
+@pytest.mark.parametrize(
+    ("k", "m", "n"), [(1, 1, 1), (2, 63, 5), (3, 64, 40), (4, 65, 40), (7, 2500, 90), (2, 3, 0)]
+)
+def test_finds_each_dominated_pair_once_ties_included(k, m, n):
+    rng = np.random.default_rng(m)
+    queries, targets = rng.integers(0, 5, (k, m)), rng.integers(0, 5, (k, n))
+    expected = np.argwhere((targets[:, None, :] <= queries[:, :, None]).all(axis=0))
+    found = np.concatenate(list(dominated(queries, targets)))
+    assert len(found) == len(expected)
+    assert as_set(found) == as_set(expected)

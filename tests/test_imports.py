@@ -1,0 +1,78 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import box_keras
+
+PACKAGE = Path(box_keras.__file__).parent
+ORDER = [
+    "errors",
+    "checks",
+    "settings",
+    "graphs",
+    "layout",
+    "readers",
+    "geometry",
+    "layers",
+    "models",
+    "evaluation",
+    "training",
+    "export",
+    "space",
+    "fitting",
+]
+
+
+def python(code, *arguments):
+    result = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_each_part_imports_only_from_parts_before_it():
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        allowed = ORDER[: ORDER.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py")) + 1]
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for top, *rest in ((prefix + name.name).split(".") for name in node.names):
+                    assert top not in ("trainers", "absl"), path
+                    assert top != "box_keras" or not rest or rest[0] in allowed, (path, rest)
+
+
+def test_every_public_name_exists():
+    assert [getattr(box_keras, name).__name__ for name in box_keras.__all__] == box_keras.__all__
+
+
+def test_help_and_reading_do_not_import_tensorflow():
+    code = """
+import sys, box_keras, trainers.__main__ as entry
+for name in entry.COMMANDS:
+    sys.argv = ["box-keras", name, "--help"]
+    entry.main()
+box_keras.read_hierarchy("wordnet:mammals").closure()
+assert not {"tensorflow", "keras"} & set(sys.modules)
+"""
+    assert python(code).count("--flagfile\n") == 4
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "box_keras, keras",
+        "keras, box_keras",
+        "box_keras.layers.embedding, keras",
+        "box_keras.export.serving, keras",
+    ],
+)
+def test_importing_the_package_is_enough_to_load_a_model(imports, tmp_path):
+    box_keras.build_joint_model(3, regularizer=box_keras.VolumeRegularizer()).save(
+        tmp_path / "m.keras"
+    )
+    code = f"import sys, {imports}; print(keras.models.load_model(sys.argv[1]).count_params())"
+    assert python(code, tmp_path / "m.keras") == "60\n"

@@ -1,0 +1,132 @@
+"""The contract that every model passes, on every backend."""
+
+import keras
+import numpy as np
+import pytest
+
+import box_keras
+from box_keras import BoxLoss, InputError, VolumeRegularizer
+from tests import oracles
+from tests.backend import IS_JAX
+from tests.samples import IS_A, vehicles
+
+N = vehicles().n_entities
+
+
+def own_model(n_entities, regularizer=None):
+    inputs = {name: keras.Input((), dtype="int32", name=name) for name in ("head", "tail")}
+    embed = box_keras.BoxEmbedding(n_entities, dim=5, regularizer=regularizer, name="boxes")
+    volume = box_keras.LogVolume(temperature=0.3)
+    head, tail = embed(inputs["head"]), embed(inputs["tail"])
+    return keras.Model(inputs, volume(box_keras.SoftIntersection()([head, tail])) - volume(head))
+
+
+def gumbel_model(n_entities, **options):
+    return box_keras.build_model(n_entities, beta=0.05, **options)
+
+
+@pytest.fixture(
+    params=[box_keras.build_model, box_keras.build_joint_model, gumbel_model, own_model]
+)
+def build(request):
+    keras.utils.set_random_seed(0)
+    return request.param
+
+
+def batch(model, **changes):
+    columns = {"head": [0, 1, 2], "relation": [0, 1, 2], "tail": [3, 1, 5]} | changes
+    return {name: np.array(columns[name]) for name in model.input}
+
+
+def data_for(model, **options):
+    joint = "relation" in model.input
+    return box_keras.make_dataset(
+        vehicles() if joint else box_keras.Hierarchy.from_edges(IS_A), **options
+    )
+
+
+def test_fit_save_and_load(build, tmp_path):
+    model = build(N, regularizer=VolumeRegularizer(1e-4))
+    model.compile(optimizer=keras.optimizers.Adam(0.05), loss=BoxLoss())
+    losses = model.fit(data_for(model).repeat(20), epochs=3, verbose=0, shuffle=False).history[
+        "loss"
+    ]
+    assert losses[-1] < losses[0] / 2
+    model.save(tmp_path / "m.keras")
+    again = keras.models.load_model(tmp_path / "m.keras")
+    before = model.predict(batch(model), verbose=0)
+    assert before.shape == (3, 1)
+    assert np.array_equal(again.predict(batch(model), verbose=0), before)
+    assert np.isfinite(again.train_on_batch(batch(model), np.ones(3)))
+
+
+def test_the_regulariser_counts_once(build):
+    model = build(N, regularizer=VolumeRegularizer(2.0))
+    model.compile(loss=BoxLoss())
+    volumes = np.exp(oracles.log_volume(model.get_layer("boxes").boxes, 0.3))
+    cross_entropy = -float(np.mean(model(batch(model))))
+    loss = model.evaluate(batch(model), np.ones(3), verbose=0)
+    assert loss == pytest.approx(cross_entropy + 2 * volumes.sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision_changes_nothing(build, policy):
+    plain = build(5000)
+    keras.config.set_dtype_policy(policy)
+    try:
+        mixed = build(5000)
+        mixed.set_weights(plain.get_weights())
+        inputs = batch(plain, head=[4099, 4097, 3001])  # ids that 16 bits cannot hold
+        np.testing.assert_allclose(mixed(inputs), plain(inputs), atol=1e-6)
+        mixed.compile(optimizer="adam", loss=BoxLoss())
+        assert np.isfinite(mixed.train_on_batch(inputs, np.array([1.0, 0, 1])))
+        assert np.isfinite(mixed.get_weights()[0]).all()
+    finally:
+        keras.config.set_dtype_policy("float32")
+
+
+@pytest.mark.parametrize("jit_compile", [False, True])
+@pytest.mark.parametrize("column", ["head", "relation", "tail"])
+def test_a_bad_id_never_gives_another_box(column, jit_compile):
+    model = box_keras.build_joint_model(N)
+    model.compile(loss=BoxLoss(), jit_compile=jit_compile)
+    past = 3 if column == "relation" else N  # as an entity id, N is a row of the joint table
+    for bad in [-1, past] + ([] if IS_JAX else [2**32 + 1]):
+        inputs = batch(model, **{column: [0, bad, 0]})
+        with pytest.raises(InputError, match=f"Received: {bad}"):
+            model(inputs)
+        if jit_compile or not IS_JAX:  # JAX without jit is eager
+            assert np.isnan(model.predict_on_batch(inputs))[:, 0].tolist() == [False, True, False]
+            assert np.isnan(model.test_on_batch(inputs, np.zeros(3)))
+
+
+def test_relation_codes_pick_the_boxes_of_both_ends():
+    model = box_keras.build_joint_model(N, n_relations=3)
+    own, second, third = np.asarray(model.get_layer("boxes").boxes).reshape(3, N, 2, 5)
+    ends = [(own, own), (own, second), (second, second), (own, third), (third, third)]
+    expected = [oracles.log_p(head[2], tail[7], 0.3) for head, tail in ends]
+    found = model({"head": np.full(5, 2), "relation": np.arange(5), "tail": np.full(5, 7)})
+    np.testing.assert_allclose(np.asarray(found)[:, 0], expected, atol=1e-5)
+
+
+def test_stock_fit_learns_both_inheritance_rules():
+    keras.utils.set_random_seed(0)
+    hierarchy, model = vehicles(), box_keras.build_joint_model(N)
+    model.compile(optimizer=keras.optimizers.Adam(0.02), loss=BoxLoss())
+    model.fit(box_keras.make_dataset(hierarchy, negatives=4).repeat(800), verbose=0, shuffle=False)
+
+    def has_part(*facts):
+        head, tail = (hierarchy.index.numbers(names) for names in zip(*facts, strict=True))
+        return np.exp(model({"head": head, "relation": np.ones_like(head), "tail": tail}))
+
+    assert (has_part(("sedan", "car door"), ("tandem", "spoked wheel")) > 0.8).all()  # down
+    assert (has_part(("car", "door"), ("bicycle", "wheel")) > 0.8).all()  # up
+    assert (has_part(("sedan", "barrier"), ("cottage", "cover")) > 0.8).all()  # both
+    assert (has_part(("vehicle", "door"), ("tandem", "door"), ("door", "car")) < 0.5).all()
+
+
+def test_named_answers_say_what_they_need():
+    with pytest.raises(
+        InputError, match="KERAS_BACKEND=tensorflow" if IS_JAX else "a BoxScore named"
+    ):
+        box_keras.BoxSpace(own_model(2 * N), vehicles())

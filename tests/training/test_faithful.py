@@ -1,0 +1,142 @@
+import json
+
+import keras
+import networkx as nx
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import box_keras
+from box_keras import DataWarning, InputError
+from tests.oracles import paths, truth
+from tests.samples import numbered, random_dag
+
+pytestmark = pytest.mark.filterwarnings("error::box_keras.DataWarning")
+
+
+def chain(n):
+    return numbered(n, [[at + 1, at] for at in range(n - 1)])
+
+
+def closed(hierarchy):
+    return hierarchy.with_edges({"is_a": hierarchy.closure()})
+
+
+SHAPES = {
+    "one edge": lambda: chain(2),
+    "a chain 1,000 deep": lambda: chain(1001),
+    "a star of 100,000 leaves": lambda: numbered(100_001, [[at + 1, 0] for at in range(100_000)]),
+    "a forest": lambda: numbered(3000, [[at, at // 10 * 10 + at % 10 // 3] for at in range(2990)]),
+    "a dense lattice": lambda: numbered(
+        1024, [[x, x | 1 << b] for x in range(1024) for b in range(10)]
+    ),
+    "a grid": lambda: numbered(
+        900, [[x, y] for x in range(900) for y in (x - 30, x - (x % 30 > 0)) if y >= 0]
+    ),
+    "already closed": lambda: closed(random_dag(800)),
+    "a closed chain": lambda: closed(chain(300)),
+    "cycles": lambda: numbered(6, [[0, 1], [1, 2], [2, 0], [3, 0], [2, 4], [4, 5], [5, 4]]),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_awkward_shapes(shape):
+    hierarchy = SHAPES[shape]()
+    space = box_keras.fit(hierarchy)
+    assert space.metrics["all_pairs"]["is_a"]["f1"] == 100
+    assert space.dim <= 32
+    graph = hierarchy.to_networkx()
+    for name in hierarchy.names[:: max(1, hierarchy.n_entities // 5)]:
+        assert set(space.ancestors(name)) == nx.descendants(graph, name)
+
+
+@pytest.fixture(scope="module")
+def joint():
+    return box_keras.fit(random_dag(400, second_parents=0.05, parts=40))
+
+
+def test_the_keras_model_alone_gives_every_answer(joint, tmp_path):
+    joint.model.save(tmp_path / "m.keras")
+    model = keras.models.load_model(tmp_path / "m.keras")
+    assert model.count_params() == 800 * 2 * joint.dim
+    head, tail = np.nonzero(1 - np.eye(400))
+    for code, relation in enumerate(joint.relations):
+        log_p = model.predict_on_batch(
+            {"head": head, "relation": np.full_like(head, code), "tail": tail}
+        )
+        said = np.exp(log_p[:, 0]) >= joint.thresholds[relation]
+        assert set(zip(head[said], tail[said], strict=True)) == truth(joint.hierarchy, relation)
+
+
+def test_scores_are_graded(joint):
+    edges, true = joint.hierarchy.edges().tolist(), paths(joint.hierarchy.edges())
+    uncles = [(a, d) for a, b in edges for p, c in edges if p == b for d, g in edges if g == c]
+    others = np.random.default_rng(0).integers(400, size=(5000, 2)).tolist()
+    near, far = (
+        joint.log_probability(
+            *zip(
+                *((f"n{a}", f"n{b}") for a, b in pairs if a != b and (a, b) not in true),
+                strict=True,
+            )
+        )
+        for pairs in (uncles, others)
+    )
+    assert near.mean() > far.mean()
+    assert np.exp(near).mean() > 2 * np.exp(far).mean()
+
+
+def test_every_false_fact_has_a_gradient_that_could_teach_it(joint):
+    true = paths(joint.hierarchy.edges())
+    for head, tail in np.random.default_rng(0).integers(400, size=(20, 2, 1)):
+        if (head[0], tail[0]) not in true:
+            with tf.GradientTape() as tape:
+                log_p = joint.model({"head": head, "relation": np.zeros(1, int), "tail": tail})
+                loss = box_keras.BoxLoss()(np.ones(1), log_p)
+            assert 0.01 < tf.norm(tape.gradient(loss, joint.model.weights[0]).values) < 100
+
+
+def test_the_same_seed_gives_the_same_boxes(joint):
+    assert np.array_equal(box_keras.fit(joint.hierarchy).boxes, joint.boxes)
+    assert not np.array_equal(box_keras.fit(joint.hierarchy, seed=1).boxes, joint.boxes)
+
+
+def test_too_few_dimensions_says_how_far_it_fell_short():
+    with pytest.warns(
+        DataWarning, match=r"Dim 2 did not hold is_a: all-pairs F1 is \d\d\.\d\d.*dim=32"
+    ):
+        assert box_keras.fit(random_dag(300, second_parents=1), dim=2).dim == 2
+
+
+def test_holdout_never_shows_the_layout_the_withheld_edges():
+    hierarchy = random_dag(300)
+    space = box_keras.fit(hierarchy, holdout=0.5)
+    withheld = set(hierarchy.named(hierarchy.reduction())) - set(
+        hierarchy.named(space.hierarchy.edges())
+    )
+    assert len(withheld) == space.metrics["holdout"]["edges"] > 10
+    assert not space.holds(*zip(*withheld, strict=True)).any()
+    assert set(space.metrics["holdout"]) == {"edges", "boxes", "popularity"}
+
+
+def test_input_that_is_no_hierarchy():
+    with pytest.raises(InputError, match="Hierarchy.from_edges"):
+        box_keras.fit([("a", "b")])
+    with pytest.raises(InputError, match="nothing to embed"):
+        box_keras.fit(numbered(2, [[0, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("data", "dim", "least", "most_dim"),
+    [("hypernym", None, 99.9, 16), ("hypernym", 5, 99, 5), ("meronym", None, 99.9, 32)],
+)
+def test_wordnet(data, dim, least, most_dim):
+    space = box_keras.fit(box_keras.read_hierarchy(f"wordnet:{data}"), dim=dim)
+    assert space.dim <= most_dim
+    assert space.metrics["all_pairs"][space.relations[0]]["f1"] >= least
+
+
+@pytest.mark.filterwarnings("ignore::box_keras.DataWarning")
+def test_real_hierarchies(data_dir):
+    for name in json.loads((data_dir / "hierarchies/expected.json").read_text()):
+        space = box_keras.fit(box_keras.read_hierarchy(data_dir / "hierarchies" / name))
+        assert min(row["f1"] for row in space.metrics["all_pairs"].values()) >= 99.5, name
