@@ -23,10 +23,9 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _DAMAGE = (
-    *(OSError, EOFError, RuntimeError, zlib.error),
+    *(OSError, EOFError, RuntimeError, ValueError, zlib.error),
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
 )
-_UNPACKED = "bytes once unpacked"
 _BLOCK = 1 << 20
 
 
@@ -41,7 +40,7 @@ def load(path: Path) -> tuple[bytes, Callable[[], bytes | None]]:
             return data, lambda: _names_beside(path)
         sizes, open_member = archive
         wanted = _wanted(list(sizes))
-        limits.check(sum(sizes[name] for name in wanted), limits.MAX_BYTES, _UNPACKED)
+        limits.check_unpacked(sum(sizes[name] for name in wanted), len(data))
         main, *names = (open_member(name).read(sizes[name]) for name in wanted)
     return _decompressed(main), lambda: names[0] if names else None
 
@@ -54,7 +53,7 @@ def _read(path: Path) -> bytes:
     try:
         limits.check(path.stat().st_size, limits.MAX_BYTES, "bytes")
         with path.open("rb") as stream:
-            return b"".join(_blocks(stream, "bytes"))  # a pipe has no size to ask for
+            return b"".join(_blocks(stream))  # a pipe has no size to ask for
     except FileNotFoundError:
         raise InputError("There is no such file. Check the path given to --data.") from None
     except IsADirectoryError:
@@ -63,12 +62,14 @@ def _read(path: Path) -> bytes:
         raise InputError(f"The file cannot be opened: {error.strerror}.") from None
 
 
-def _blocks(stream: Any, what: str) -> Iterator[bytes]:
+def _blocks(stream: Any, packed: int = 0) -> Iterator[bytes]:
     size = n_lines = 0
     while block := stream.read(_BLOCK):
         size, n_lines = size + len(block), n_lines + block.count(b"\n")
         limits.check(n_lines, limits.MAX_VALUES, "lines")
-        limits.check(size, limits.MAX_BYTES, what)
+        if packed:
+            limits.check_unpacked(size, packed)
+        limits.check(size, limits.MAX_BYTES, "bytes")
         yield block
 
 
@@ -77,7 +78,7 @@ def _decompressed(data: bytes) -> bytes:
         if re.match(magic, data):
             with _unpacking(), opener(io.BytesIO(data)) as stream:
                 # Measure first and keep nothing, so that a refusal costs no memory.
-                size = sum(map(len, _blocks(stream, _UNPACKED)))
+                size = sum(map(len, _blocks(stream, packed=len(data))))
                 stream.seek(0)
                 return stream.read(size)
     return data
@@ -87,6 +88,8 @@ def _decompressed(data: bytes) -> bytes:
 def _unpacking() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except _DAMAGE as error:
         raise InputError(
             f"The file cannot be unpacked, and may be damaged or cut short: {error}. "
@@ -101,7 +104,7 @@ def _archive(data: bytes) -> tuple[dict[str, int], Callable[[str], Any]] | None:
         sizes = {item.filename: item.file_size for item in zipped.infolist() if not item.is_dir()}
         if "[Content_Types].xml" not in sizes and "mimetype" not in sizes:
             return sizes, zipped.open
-        limits.check(sum(sizes.values()), limits.MAX_BYTES, _UNPACKED)  # a workbook stays whole
+        limits.check_unpacked(sum(sizes.values()), len(data))  # a workbook stays whole
     elif data[257:262] == b"ustar" and b"\0" in data[:257]:
         tarred = tarfile.TarFile(fileobj=io.BytesIO(data))
         return {item.name: item.size for item in tarred if item.isfile()}, tarred.extractfile

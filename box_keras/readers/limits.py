@@ -2,11 +2,16 @@
 
 from box_keras.errors import InputError
 
-MAX_BYTES = 1 << 30
-"""A file's size, and its size once unpacked: twice NCBI's nodes and names together."""
+MAX_BYTES = 1_000_000_000
+"""A file's size, and its size once unpacked."""
+
+MAX_PACKING = 200
+"""How many times larger a file may get when unpacked, once it is past `SMALL_BYTES`."""
+
+SMALL_BYTES = 50_000_000
 
 MAX_ROWS = 10_000_000
-"""A table's rows, a list's paths, and any file's entities and facts: four times NCBI's taxa."""
+"""A table's rows, a list's paths, and any file's entities and facts."""
 
 MAX_VALUES = 100_000_000
 """A table's cells, a JSON file's values, and any text's lines."""
@@ -25,6 +30,16 @@ def check(amount: int, limit: int, what: str) -> None:
     """Raises `InputError` if `amount` is past `limit`. `what` is a plural, such as `rows`."""
     if amount > limit:
         raise too_large(limit, what)
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    """Raises `InputError` if `packed` bytes may not unpack to `size`."""
+    check(size, MAX_BYTES, "bytes once unpacked")
+    if size > max(SMALL_BYTES, MAX_PACKING * packed):
+        raise InputError(
+            f"The file unpacks to more than {MAX_PACKING} times its size, which is the limit. "
+            "If it really is a hierarchy, unpack it or save it as plain text first."
+        )
 
 
 def too_large(limit: int, what: str) -> InputError:

@@ -21,7 +21,7 @@ _WITH_NUMBER = re.compile(r"(\d+)(?::\s*|\s+)(\S.*)")
 
 def parse(text: str) -> Draft:
     """Reads one path a line."""
-    limits.check(text.count("\n"), limits.MAX_ROWS, "lines")
+    limits.check(text.count("\n"), limits.MAX_ROWS, "rows")
     numbered = ((number, _unquoted(clean(line))) for number, line in enumerate(lines(text), 1))
     content = [(number, line) for number, line in numbered if line and not is_comment(line)]
     ids, texts = _split_ids(content)

@@ -119,6 +119,7 @@ def test_doubts_are_told(read, text, message):
         ('// pets\n{"a": "b"}', "Line 1.*no comments"),
         ('{"a": ["b", ', "cut short"),
         ("[]", "no hierarchy"),
+        ('[{"id": null, "parent": null}]', "no rows"),
         ('{"id": "a", "children": [{"size": 1}]}', "under 'a' has no name"),
         ('[{"id": "a", "x": [{"k": 1}]}, {"id": "b"}]', "No key holds a parent"),
         (json.dumps(tree("wort", "unten")), "--columns"),

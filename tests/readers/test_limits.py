@@ -33,12 +33,18 @@ def test_a_file_that_unpacks_past_the_limit_is_never_held(read, monkeypatch, kin
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize("kind", ["gzip", "zip", "xlsx"])
+def test_a_large_file_that_packs_too_well_is_refused(read, kind):
+    with pytest.raises(InputError, match="more than 200 times its size"):
+        read(packed(kind, bytes(limits.SMALL_BYTES + 1)))
+
+
 @pytest.mark.parametrize(
     ("limit", "text", "what"),
     [
         ("MAX_BYTES", "a,b\n" * 9, "bytes"),
         ("MAX_ROWS", "a,b\n" * 21, "rows"),
-        ("MAX_ROWS", "a > b\n" * 21, "lines"),
+        ("MAX_ROWS", "a > b\n" * 21, "rows"),
         ("MAX_ROWS", "[Term]\nid: a\n" + "is_a: b\n" * 21, "facts"),
         ("MAX_ROWS", " > ".join(map(str, range(22))), "entities"),
         ("MAX_VALUES", "a,b,c\n" * 11, "cells"),

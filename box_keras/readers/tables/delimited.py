@@ -48,6 +48,7 @@ def split(text: str, format: str = "table") -> Grid:
 
 def is_path_list(text: str) -> bool:
     """Says whether the lines are paths, perhaps after an id, rather than a table's rows."""
+    limits.check(text.count("\n"), limits.MAX_ROWS, "rows")
     if _EXCEL_HINT.match(text):
         return False
     sample = opening_lines(text, 5000)

@@ -5,7 +5,6 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 
-from box_keras.errors import InputError
 from box_keras.readers import headers, limits
 from box_keras.readers.text import clean, is_comment
 
@@ -91,8 +90,6 @@ class Grid:
             for number in range(start, len(self.rows))
             if (row := self.rows[number]) != header and not _is_remark(row)
         ]
-        if not keep:
-            raise InputError("The table has no rows of data.")
         rows, numbers = [self.rows[n] for n in keep], [self.numbers[n] for n in keep]
         return Grid(rows, numbers, self.origin, self.unit, header)
 

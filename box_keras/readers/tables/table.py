@@ -24,6 +24,8 @@ def parse(grid: Grid, options: ReadOptions) -> Draft:
     if not grid.header:
         named = [name for names in given.values() for name in names if not name.isdecimal()]
         grid = grid.with_header(options.header, named)
+    if not grid.rows:
+        raise InputError("The table has no rows of data.")
     layout = from_user(grid, given) if given else from_header(grid)
     if layout is None:
         layout = by_values.from_values(grid, draft.warnings)
