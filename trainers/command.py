@@ -97,6 +97,7 @@ def _help(usage: str, values: flags.FlagValues) -> str:
     lines = [usage.strip(), "", "flags:", "  --flagfile", "      Read flags from this file."]
     for name in values:
         flag = values[name]
+        text = flag.help.partition(";\n")[0]  # less absl's own remark on repeated flags
         default = "" if flag.default in (None, False, "", []) else f" (default: {flag.default})"
-        lines += [f"  --{name}", flags.text_wrap(flag.help + default, 96, indent=" " * 6)]
+        lines += [f"  --{name}", flags.text_wrap(text + default, 96, indent=" " * 6)]
     return "\n".join(lines)

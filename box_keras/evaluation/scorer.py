@@ -26,16 +26,18 @@ class Scorer:
     def __init__(self, model: keras.Model) -> None:
         if keras.backend.backend() != "tensorflow":
             raise InputError(
-                f"fit, load and BoxSpace need Keras's TensorFlow backend, not {keras.backend.backend()}. "
+                f"fit, load and BoxSpace do not run on Keras's {keras.backend.backend()} backend. "
                 "Set KERAS_BACKEND=tensorflow. A .keras file moves a model between backends."
             )
         if not {EMBEDDING, SCORE} <= {layer.name for layer in model.layers}:
             raise InputError(
-                f"The model needs a BoxEmbedding named {EMBEDDING!r} and a BoxScore named {SCORE!r}, "
-                "as build_model and build_joint_model give it."
+                f"The model needs a BoxEmbedding named {EMBEDDING!r} and a BoxScore named "
+                f"{SCORE!r}, as build_model and build_joint_model give it."
             )
         self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
-        self._compiled = tf.function(self._score.call, jit_compile=True)
+        self._compiled = tf.function(
+            lambda *pair: self._score.call(pair), jit_compile=True, autograph=False
+        )
         self.refresh()
 
     def refresh(self) -> None:
@@ -49,7 +51,7 @@ class Scorer:
         if len(pairs) <= _BLOCK:
             return self.of_boxes(self.boxes[pairs[:, 0]], self.boxes[pairs[:, 1]])
         blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
-        scores = [self._compiled(list(self.boxes.take(block.T, axis=0))) for block in blocks]
+        scores = [self._compiled(*self.boxes.take(block.T, axis=0)).numpy() for block in blocks]
         return np.concatenate(scores)[: len(pairs), 0]
 
     def probability(self, pairs: np.ndarray) -> np.ndarray:

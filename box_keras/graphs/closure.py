@@ -7,15 +7,19 @@ from box_keras.errors import InputError
 from box_keras.graphs.edges import (
     PairSet,
     adjacency,
-    as_edges,
     distinct,
     matrix_edges,
+    neighbours,
     pair_keys,
+    sorted_keys,
+    spans,
 )
 from box_keras.graphs.order import condense, levels, reached
 
 MAX_CLOSURE = 100_000_000
 """The most pairs that a stored closure may have: 150 times WordNet's."""
+
+_BATCH = 2**22
 
 
 def reachability(edges: np.ndarray, n_nodes: int, limit: int = MAX_CLOSURE) -> sparse.csr_array:
@@ -71,34 +75,38 @@ def reduction(edges: np.ndarray, n_nodes: int) -> np.ndarray:
 
 def _acyclic_reachability(edges: np.ndarray, n_nodes: int, limit: int) -> sparse.csr_array:
     """Appends the rows level by level, each the union of its parents' finished rows."""
-    by_level = levels(edges, n_nodes)
-    rank = np.argsort(np.concatenate([np.empty(0, dtype=np.int64), *by_level]))
-    parents = adjacency(as_edges(rank[edges]), n_nodes)
-    itself = sparse.eye_array(n_nodes, dtype=bool, format="csr")
-    done = sparse.csr_array((0, n_nodes), dtype=bool)
-    indptr = np.zeros(n_nodes + 1, dtype=np.int32)
-    indices, marks = np.empty(n_nodes, dtype=np.int32), np.ones(n_nodes, dtype=bool)
-    for level in by_level:
-        start, stop = done.shape[0], done.shape[0] + len(level)
-        above = parents[start:stop, :start]
-        # A row is at least as long as its longest parent's: refuse before building it.
-        if start:
-            _check_size(done.nnz - start + _longest_rows(above, indptr), limit)
-        rows = above @ done + itself[start:stop]
-        end = done.nnz + rows.nnz
-        if end > len(indices):
-            indices, marks = np.resize(indices, 2 * end), np.ones(2 * end, dtype=bool)
-        indices[done.nnz : end] = rows.indices
-        indptr[start + 1 : stop + 1] = done.nnz + rows.indptr[1:]
-        done = sparse.csr_array(
-            (marks[:end], indices[:end], indptr[: stop + 1]), shape=(stop, n_nodes)
-        )
-    return done[rank][:, rank]
+    parents = adjacency(edges, n_nodes)
+    n_parents = np.diff(parents.indptr)
+    start, length = np.zeros((2, n_nodes), dtype=np.int64)
+    store, used, done = np.empty(n_nodes, dtype=np.int32), 0, 0
+    for level in levels(edges, n_nodes):
+        for nodes in _batches(level, length[neighbours(parents, level)], n_parents[level]):
+            above, row = neighbours(parents, nodes), np.arange(len(nodes))
+            rows = np.append(row, np.repeat(np.repeat(row, n_parents[nodes]), length[above]))
+            columns = np.append(nodes, store[spans(start[above], length[above])])
+            keys = sorted_keys(rows << 32 | columns)
+            done += len(nodes)
+            _check_size(used + len(keys) - done, limit)
+            if used + len(keys) > len(store):
+                store = np.resize(store, 2 * (used + len(keys)))
+            store[used : used + len(keys)] = keys & 0xFFFFFFFF
+            length[nodes] = np.bincount(keys >> 32)
+            start[nodes] = used + np.cumsum(length[nodes]) - length[nodes]
+            used += len(keys)
+    order = np.argsort(start)
+    indptr = np.append(start[order], used).astype(np.int32)
+    stored = sparse.csr_array((np.ones(used, dtype=bool), store[:used], indptr), (n_nodes, n_nodes))
+    return stored[np.argsort(order)]
 
 
-def _longest_rows(parents: sparse.csr_array, indptr: np.ndarray) -> int:
-    lengths = indptr[parents.indices + 1] - indptr[parents.indices]
-    return int(np.maximum.reduceat(lengths, parents.indptr[:-1]).sum())
+def _batches(
+    level: np.ndarray, parent_lengths: np.ndarray, n_parents: np.ndarray
+) -> list[np.ndarray]:
+    """Cuts a level so that the rows gathered at once stay near `_BATCH` entries."""
+    if parent_lengths.sum() <= _BATCH:
+        return [level]
+    gathered = np.cumsum(parent_lengths)[np.cumsum(n_parents) - 1]
+    return np.split(level, np.flatnonzero(np.diff(gathered // _BATCH)) + 1)
 
 
 def _check_size(pairs: int, limit: int) -> None:

@@ -17,10 +17,15 @@ def pair_keys(edges: Any) -> Any:
     return edges[..., 0] * np.int64(2**32) + edges[..., 1]
 
 
+def sorted_keys(keys: np.ndarray) -> np.ndarray:
+    """Returns non-negative keys sorted and without repeats."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
 def distinct(edges: np.ndarray) -> np.ndarray:
     """Returns the edges sorted, without repeats and without self-loops."""
-    keys = np.sort(pair_keys(edges[edges[:, 0] != edges[:, 1]]))
-    keys = keys[np.diff(keys, prepend=-1) != 0]
+    keys = sorted_keys(pair_keys(edges)[edges[:, 0] != edges[:, 1]])
     return as_edges(np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1))
 
 

@@ -36,7 +36,7 @@ def paper_settings(hierarchy: Hierarchy, settings: Settings) -> Settings:
     percent = settings.closure_percent or 0
     rows = _AUTHORS.get(hierarchy.source, _AUTHORS[wordnet.HYPERNYM])
     batch_size, sharpness, regularization, rate = rows[min(rows, key=lambda p: abs(p - percent))]
-    bound = settings.volume_bound or ("lower" if hierarchy.source == wordnet.JOINT else "upper")
+    bound = settings.volume_bound or "upper"
     defaults: dict[str, Any] = {
         "dim": 5,
         "epochs": 5000,

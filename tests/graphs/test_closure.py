@@ -8,6 +8,7 @@ from box_keras import InputError
 from box_keras.graphs.closure import closure, reduction
 from box_keras.graphs.order import cycles, depths
 from tests.oracles import as_set, edge_lists, paths
+from tests.samples import random_dag
 
 N = 12
 
@@ -41,6 +42,12 @@ def test_cycles_are_the_strong_components(edges):
     components = nx.strongly_connected_components(nx.DiGraph(as_set(edges)))
     expected = {frozenset(members) for members in components if len(members) > 1}
     assert {frozenset(members.tolist()) for members in cycles(edges, N)} == expected
+
+
+def test_a_wide_level_is_built_in_batches(monkeypatch):
+    monkeypatch.setattr("box_keras.graphs.closure._BATCH", 7)
+    edges = random_dag(200, second_parents=1).edges()
+    assert as_set(closure(edges, 200)) == paths(edges)
 
 
 def test_depth_is_the_longest_path_to_a_root():
