@@ -50,7 +50,7 @@ def resolve(
             f"The parent {quoted(value)} is read as an entity's name. "
             f"If it means that there is no parent, pass --no_parent={value}."
         )
-    warnings += _stranger_warnings(strangers, ids, records and len(strangers) < len(seen))
+    warnings += _stranger_warnings(strangers, ids, records)
     return meant
 
 

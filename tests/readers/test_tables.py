@@ -216,6 +216,7 @@ def test_refusals_name_the_cause(read, text, options, message):
         ("id,L1,L2\n1,A,B\n2,A,B\n3,A,B\n4,A,B\n5,A,C\n", "are ignored"),
         ("country,canton,city\nCH,BE,Thun\nCH,ZH,Uster\n", "not read as levels: 'canton'"),
         ("id,parent\n007,\n008,7\n", "'7' and '007'"),
+        ("id,parent\n1,8\n2,9\n", "no entry of their own: '8', '9'"),
     ],
 )
 def test_doubts_are_told(read, text, message):
