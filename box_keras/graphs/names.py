@@ -3,6 +3,7 @@
 import collections
 import difflib
 import functools
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -38,14 +39,19 @@ class NameIndex:
         Raises:
             InputError: A name is unknown, or is a shared label. The message lists candidates.
         """
-        try:
-            return np.array([self.table[name] for name in names], dtype=np.int32)
-        except KeyError as error:
-            raise InputError(self._explain(error.args[0])) from None
+        return np.array([self._number(name) for name in names], dtype=np.int32)
 
-    def _explain(self, name: object) -> str:
+    def _number(self, name: str) -> int:
         if not isinstance(name, str) or not name:
-            return f"An entity is named by non-empty text. Received {name!r}."
+            raise InputError(f"An entity is named by non-empty text. Received {name!r}.")
+        number = self.table.get(name)
+        if number is None:  # readers store the composed form of an accented letter
+            number = self.table.get(unicodedata.normalize("NFC", name).strip())
+        if number is None:
+            raise InputError(self._explain(name))
+        return number
+
+    def _explain(self, name: str) -> str:
         sharing = [self._names[at] for at, label in enumerate(self._labels) if label == name]
         if sharing:
             more = f" and {len(sharing) - _SHOWN} more" if len(sharing) > _SHOWN else ""

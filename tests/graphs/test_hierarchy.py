@@ -87,6 +87,7 @@ def test_names_resolve_by_id_then_by_unshared_label():
         ["1", "2", "3", "4"], {"is_a": []}, labels=["Shoes", "Shoes", "1", "Hats"]
     ).index
     assert index.numbers(["1", "Hats", "3"]).tolist() == [0, 3, 2]
+    assert vehicles().index.numbers(["coupe\u0301 "]) == vehicles().names.index("coupé")
     with pytest.raises(InputError, match="2 entities have the label 'Shoes'. Use an id: '1', '2'"):
         index.numbers(["Shoes"])
     with pytest.raises(InputError, match="Did you mean 'Hats'"):

@@ -1,0 +1,64 @@
+"""Runs the examples in the README, the docs and the docstrings."""
+
+import doctest
+import importlib
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    "README.md",
+    "docs/asking.md",
+    "docs/layers.md",
+    "docs/paper-recipe.md",
+    "docs/saved-model.md",
+]
+WITH_EXAMPLES = [
+    path for path in sorted((ROOT / "box_keras").rglob("*.py")) if ">>> " in path.read_text()
+]
+
+
+def run_command(line):
+    _, name, *arguments = shlex.split(line)
+    importlib.import_module(f"trainers.{name}").COMMAND.main(arguments)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys):
+    """A `text` block straight after a command is what that command must print."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names, ran = {}, 0
+    for kind, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+        if kind == "text":
+            assert block in capsys.readouterr().out
+        elif kind == "python":
+            exec(block, names)
+            ran += 1
+        else:
+            for line in re.findall(r"box-keras \w+ .*", block):  # installing has a test of its own
+                run_command(line)
+                ran += 1
+    assert ran
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.stem)
+def test_a_docstrings_examples_run(path):
+    module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    failed, attempted = doctest.testmod(module)
+    assert attempted
+    assert not failed
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / target if target else page).read_text()
+            titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles
+            ]
