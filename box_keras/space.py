@@ -94,7 +94,7 @@ class BoxSpace:
         return self.relation_boxes(relation)[self._number(entity)]
 
     def log_volume(self, entity: str, relation: str | None = None) -> float:
-        return float(self._scorer.log_volume(self.box(entity, relation)))
+        return float(self._scorer.log_volume(self.box(entity, relation)[None])[0])
 
     def volume(self, entity: str, relation: str | None = None) -> float:
         """Returns the soft volume of `box`. It orders entities by generality; it is no count."""
@@ -244,7 +244,9 @@ class BoxSpace:
         self, nodes: np.ndarray, probability: np.ndarray, near: np.ndarray, left_out: list[int]
     ) -> Matches:
         entities, volume = nodes % len(self.names), self._scorer.log_volume
-        order = np.lexsort((entities, np.abs(volume(self._scorer.boxes[nodes]) - volume(near))))
+        order = np.lexsort(
+            (entities, np.abs(volume(self._scorer.boxes[nodes]) - volume(near[None])))
+        )
         order = order[~np.isin(entities[order], left_out)]
         found = (self.names[entity] for entity in entities[order].tolist())
         return dict(zip(found, probability[order].tolist(), strict=True))
@@ -268,4 +270,6 @@ def load(folder: str | os.PathLike[str]) -> BoxSpace:
         InputError: There is no export, or it is damaged, or its format is newer than this package.
     """
     model, record = read_model(folder)
-    return BoxSpace(model, record.hierarchy, record.thresholds, record.settings, record.metrics)
+    space = BoxSpace(model, record.hierarchy, record.thresholds, record.settings, record.metrics)
+    space.ancestors(space.names[0])  # builds the indexes, so that the first question is quick too
+    return space

@@ -34,10 +34,24 @@ class Scorer:
                 f"The model needs a BoxEmbedding named {EMBEDDING!r} and a BoxScore named "
                 f"{SCORE!r}, as build_model and build_joint_model give it."
             )
-        self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
-        self._compiled = tf.function(
-            lambda *pair: self._score.call(pair), jit_compile=True, autograph=False
-        )
+        self._embedding, score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
+        geometry = score.temperature, score.beta
+        some = tf.TensorSpec([None, 2, self._embedding.dim], self._embedding.compute_dtype)
+
+        def pairs(head: tf.Tensor, tail: tf.Tensor) -> tf.Tensor:
+            return score.call([head, tail])[:, 0]
+
+        def volume(box: tf.Tensor) -> tf.Tensor:
+            return boxes.log_volume(boxes.unstack(box), *geometry)
+
+        def overlap(head: tf.Tensor, least: tf.Tensor) -> tf.Tensor:
+            return boxes.least_overlap(boxes.unstack(head), least, *geometry)
+
+        # As graphs, these take a tenth of the time that eager mode needs for a small batch.
+        graph = functools.partial(tf.function, autograph=False)
+        self._pairs, self._block = graph(pairs, [some, some]), graph(pairs, jit_compile=True)
+        self._volume = graph(volume, [some])
+        self._overlap = graph(overlap, [some, tf.TensorSpec([], some.dtype)])
         self.refresh()
 
     def refresh(self) -> None:
@@ -51,20 +65,19 @@ class Scorer:
         if len(pairs) <= _BLOCK:
             return self.of_boxes(self.boxes[pairs[:, 0]], self.boxes[pairs[:, 1]])
         blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
-        scores = [self._compiled(*self.boxes.take(block.T, axis=0)).numpy() for block in blocks]
-        return np.concatenate(scores)[: len(pairs), 0]
+        scores = [self._block(*self.boxes.take(block.T, axis=0)).numpy() for block in blocks]
+        return np.concatenate(scores)[: len(pairs)]
 
     def probability(self, pairs: np.ndarray) -> np.ndarray:
         return np.exp(self.log_probability(pairs))
 
     def of_boxes(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
         """Returns log P(tail | head) for any two batches of boxes, which broadcast."""
-        return np.asarray(self._score.call([tf.constant(head), tf.constant(tail)]))[..., 0]
+        return self._pairs(head, tail).numpy()
 
     def log_volume(self, some: np.ndarray) -> np.ndarray:
-        """Returns the logarithm of the soft volume of `(..., 2, dim)` boxes."""
-        corners = boxes.unstack(tf.constant(some))
-        return np.asarray(boxes.log_volume(corners, self._score.temperature, self._score.beta))
+        """Returns the logarithm of the soft volume of `(m, 2, dim)` boxes."""
+        return self._volume(some).numpy()
 
     def intersection(self, some: list[np.ndarray]) -> np.ndarray:
         """Returns the box that several `(2, dim)` boxes share."""
@@ -99,10 +112,9 @@ class Scorer:
 
     def _limits(self, heads: np.ndarray, least: float) -> np.ndarray:
         """Returns the most that a tail's `_faces` can be, if a head is to reach `least` in it."""
-        lower, upper, score = heads[:, 0], heads[:, 1], self._score
-        corners = tf.constant(lower), tf.constant(upper)
-        overlap = boxes.least_overlap(corners, least * _SLACK, score.temperature, score.beta)
-        overlap = np.asarray(overlap) - 4 * np.spacing(np.maximum(np.abs(lower), np.abs(upper)))
+        lower, upper = heads[:, 0], heads[:, 1]
+        overlap = self._overlap(heads, least * _SLACK).numpy()
+        overlap = overlap - 4 * np.spacing(np.maximum(np.abs(lower), np.abs(upper)))
         return _faces(np.stack([upper - overlap, lower + overlap], axis=1))
 
 

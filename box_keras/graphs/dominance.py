@@ -33,6 +33,11 @@ def dominated(queries: np.ndarray, targets: np.ndarray) -> Iterator[np.ndarray]:
 
 def _block(queries: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     count = queries.shape[1]
+    if count == 1:  # plain comparisons are quicker
+        alive = np.flatnonzero((targets[:2] <= queries[:2]).all(axis=0))
+        for value, column in zip(queries[2:, 0], targets[2:], strict=True):
+            alive = alive[column[alive] <= value]
+        return np.zeros_like(alive), alive
     single = np.packbits(np.eye(count + 1, count + -count % _WORD, dtype=bool), axis=1)
     single = single.view(np.uint64)
     single[count] = 0

@@ -1,5 +1,6 @@
 """The settings and the data of the paper's experiments (Patel et al. 2020)."""
 
+import dataclasses
 from typing import Any
 
 from box_keras.errors import InputError
@@ -62,16 +63,17 @@ def paper_data(hierarchy: Hierarchy, settings: Settings) -> tuple[Hierarchy, Spl
     percent, is_meronym = settings.closure_percent or 0, hierarchy.source == wordnet.MERONYM
     if not len(hierarchy.edges()):
         raise InputError(f"There is no {hierarchy.relations[0]} edge to train on.")
-    if is_meronym:
-        hierarchy = _with_all_nouns(hierarchy)
     if settings.split_dir:
         split = read_published_split(settings.split_dir, hierarchy, percent)
     else:
         split = closure_split(hierarchy, percent, held_share=0.25 if is_meronym else 0.05)
+    if is_meronym:
+        padded = dataclasses.replace(split, train=_with_all_nouns(split.train))
+        return _with_all_nouns(hierarchy), padded
     return hierarchy, joint_split(hierarchy, split) if hierarchy.is_joint else split
 
 
 def _with_all_nouns(parts: Hierarchy) -> Hierarchy:
-    """The paper draws meronymy's negatives from all the nouns, so each needs a box."""
+    """The paper draws meronymy's training negatives from all nouns, so each needs a box."""
     names = dict.fromkeys([*parts.names, *wordnet.read_wordnet(wordnet.HYPERNYM).names])
     return Hierarchy(list(names), {parts.relations[0]: parts.edges()}, source=parts.source)

@@ -50,21 +50,34 @@ class CompiledStep:
 
     def _step(self, pairs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
         regularizer, score = self._embedding.regularizer, self._score
+        tables = [tf.convert_to_tensor(weight) for weight in self._weights]
+        ends = tf.cast(tf.transpose(pairs), tf.int32)
+        rows = [[tf.gather(table, ids, axis=1) for ids in (ends[0], ends[1])] for table in tables]
         with tf.GradientTape() as tape:
-            # As tensors, the weights get dense gradients, in which repeated ids are summed.
-            lower, raw_sides = map(tf.convert_to_tensor, self._weights)
-            head, tail = (
-                boxes.from_weights(
-                    (tf.gather(lower, ids, axis=1), tf.gather(raw_sides, ids, axis=1))
-                )
-                for ids in tf.unstack(tf.cast(pairs, tf.int32), num=2, axis=1)
-            )
+            tape.watch([tables, rows])
+            head, tail = map(boxes.from_weights, zip(*rows, strict=True))
             log_p = boxes.log_conditional(head, tail, score.temperature, score.beta, axis=0)
             loss = self._loss(labels, log_p)
-            penalty = regularizer.penalty(raw_sides, axis=0) if regularizer else tf.zeros(())
+            penalty = regularizer.penalty(tables[1], axis=0) if regularizer else tf.zeros(())
             total = loss + penalty
-        self._optimizer.apply(tape.gradient(total, [lower, raw_sides]), self._weights)
+        by_table, by_row = tape.gradient(total, [tables, rows], unconnected_gradients="zero")
+        gradients = [
+            _add_columns(dense, tf.reshape(ends, [-1]), tf.concat(sparse, axis=1))
+            for dense, sparse in zip(by_table, by_row, strict=True)
+        ]
+        self._optimizer.apply(gradients, self._weights)
         return tf.stack([loss, penalty])
+
+
+def _add_columns(table: tf.Tensor, ids: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
+    """Sums repeated ids too. One flat scatter beats the gradient that `tf.gather` would give."""
+    dim, width = table.shape
+    kind = tf.int32 if dim * width < 2**31 else tf.int64
+    places = tf.cast(ids, kind) + width * tf.range(dim, dtype=kind)[:, None]
+    summed = tf.tensor_scatter_nd_add(
+        tf.reshape(table, [-1]), tf.reshape(places, [-1, 1]), tf.reshape(columns, [-1])
+    )
+    return tf.reshape(summed, table.shape)
 
 
 def device_name() -> str:
