@@ -1,6 +1,7 @@
 """What every command shares: parsing its flags, and ending a mistake with one message."""
 
 import dataclasses
+import io
 import os
 import sys
 import warnings
@@ -37,6 +38,8 @@ class Command:
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
         os.environ["KERAS_BACKEND"] = "tensorflow"
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the locale's alphabet
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", DataWarning)
