@@ -33,9 +33,6 @@ class OrderGraph:
         size = int(group.max()) + 1
         weight = np.bincount(group[:n_entities], minlength=size).astype(float)
         between = reduction(between, size)
-        # A box with no entity inside gives no answer, so one parent is enough for it.
-        inhabited = reached(between, size, np.flatnonzero(weight))
-        between = between[inhabited[between[:, 0]] | (np.diff(between[:, 0], prepend=-1) != 0)]
         slot = np.zeros(size, dtype=int)
         slot[group] = np.arange(n_nodes) // n_entities
         facts = np.bincount(slot, cls(between, weight, weight).heads_inside())

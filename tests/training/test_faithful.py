@@ -68,6 +68,12 @@ def test_the_keras_model_alone_gives_every_answer(joint, tmp_path):
         assert set(zip(head[said], tail[said], strict=True)) == truth(joint.hierarchy, relation)
 
 
+def test_every_edge_that_make_dataset_emits_holds_too():
+    space = box_keras.fit(random_dag(300, second_parents=0.3, parts=10))
+    for inputs, _ in box_keras.make_dataset(space.hierarchy, batch_size=1000, negatives=0):
+        assert np.min(space.model(inputs)) > -1e-4
+
+
 def test_scores_are_graded(joint):
     edges, true = joint.hierarchy.edges().tolist(), paths(joint.hierarchy.edges())
     uncles = [(a, d) for a, b in edges for p, c in edges if p == b for d, g in edges if g == c]
@@ -92,7 +98,7 @@ def test_every_false_fact_has_a_gradient_that_could_teach_it(joint):
             with tf.GradientTape() as tape:
                 log_p = joint.model({"head": head, "relation": np.zeros(1, int), "tail": tail})
                 loss = box_keras.BoxLoss()(np.ones(1), log_p)
-            assert 0.01 < tf.norm(tape.gradient(loss, joint.model.weights[0]).values) < 100
+            assert 0.01 < tf.norm(tape.gradient(loss, joint.model.weights[0])) < 100
 
 
 def test_the_same_seed_gives_the_same_boxes(joint):
