@@ -97,8 +97,12 @@ class BoxSpace:
         return float(self._scorer.log_volume(self.box(entity, relation)[None])[0])
 
     def volume(self, entity: str, relation: str | None = None) -> float:
-        """Returns the soft volume of `box`. It orders entities by generality; it is no count."""
-        return float(np.exp(self.log_volume(entity, relation)))
+        """Returns the soft volume of `box`. It orders entities by generality; it is no count.
+
+        At hundreds of dimensions it can be infinite, which `log_volume` never is.
+        """
+        with np.errstate(over="ignore"):
+            return float(np.exp(self.log_volume(entity, relation)))
 
     def log_probability(
         self, heads: Names, tails: Names, relation: Names | None = None
@@ -139,13 +143,17 @@ class BoxSpace:
         """Returns every x for which `entity part_of x` or `x has_part entity` holds."""
         return self._either(entity, forward="part_of", backward="has_part")
 
-    def matching(self, conditions: Iterable[tuple[str, str]] = (), **by_relation: Names) -> Matches:
+    def matching(
+        self, conditions: Iterable[str | tuple[str, str]] = (), **by_relation: Names
+    ) -> Matches:
         """Returns the other entities inside the intersection of several boxes.
 
         `matching(is_a=["pet", "feline"])` is what is both, and `matching(is_a="vehicle",
-        has_part="wheel")` mixes relations. `conditions` takes (relation, tail) pairs instead.
+        has_part="wheel")` mixes relations. `conditions` lists (relation, tail) pairs instead, or
+        plain names for the first relation.
         """
-        wanted = list(conditions)
+        listed = [conditions] if isinstance(conditions, str) else conditions
+        wanted = [(self.relations[0], one) if isinstance(one, str) else one for one in listed]
         for relation, tails in by_relation.items():
             wanted += [(relation, tail) for tail in np.atleast_1d(np.array(tails, dtype=object))]
         if not wanted:
@@ -224,7 +232,7 @@ class BoxSpace:
     def _pairs(self, heads: Names, tails: Names, relation: Names | None) -> np.ndarray:
         head, tail = (
             np.array(self._number(names))
-            if isinstance(names, str)
+            if isinstance(names, str) or not isinstance(names, Iterable)
             else self.hierarchy.index.numbers(names)
             for names in (heads, tails)
         )

@@ -100,6 +100,14 @@ def test_a_bad_id_never_gives_another_box(column, jit_compile):
             assert np.isnan(model.test_on_batch(inputs, np.zeros(3)))
 
 
+def test_a_repeated_id_does_not_enlarge_adams_step():
+    model = box_keras.build_model(N)
+    model.compile(optimizer=keras.optimizers.Adam(0.01), loss=BoxLoss())
+    before = model.get_weights()[0]
+    model.train_on_batch({"head": np.zeros(100, int), "tail": np.ones(100, int)}, np.ones(100))
+    assert np.abs(model.get_weights()[0] - before).max() == pytest.approx(0.01, rel=0.01)
+
+
 def test_relation_codes_pick_the_boxes_of_both_ends():
     model = box_keras.build_joint_model(N, n_relations=3)
     own, second, third = np.asarray(model.get_layer("boxes").boxes).reshape(3, N, 2, 5)

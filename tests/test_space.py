@@ -42,6 +42,7 @@ def test_lists_are_nearest_first(space):
 
 def test_set_questions(space):
     assert list(space.matching(is_a=["vehicle", "dwelling"])) == ["houseboat"]
+    assert list(space.matching(["vehicle", "dwelling"])) == ["houseboat"]
     assert set(space.matching(is_a="vehicle", has_part="wheel")) == {"bicycle", "tandem"}
     assert space.matching([("is_a", "car"), ("is_a", "bicycle")]) == {}
 
@@ -59,6 +60,8 @@ def test_part_of_is_read_in_its_own_direction():
 def test_unknown_names_get_suggestions(space):
     with pytest.raises(InputError, match="Unknown entity 'Sedna'. Did you mean 'sedan'"):
         space.ancestors("Sedna")
+    with pytest.raises(InputError, match="named by non-empty text. Received 1"):
+        space.probability(1, 2)
 
 
 def test_a_model_of_ones_own_can_be_wrapped_and_trained_on(tmp_path):

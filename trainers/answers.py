@@ -1,5 +1,6 @@
 """The verbs of `query`: each turns words into a call of `BoxSpace`, and its result into rows."""
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from box_keras.errors import InputError
@@ -94,7 +95,8 @@ def missing_facts(space: "BoxSpace", request: Request) -> Answer:
 def box(space: "BoxSpace", request: Request) -> Answer:
     entity, relation = request.words[0], request.relation
     lower, upper = space.box(entity, relation).tolist()
-    row = {"name": entity, "volume": space.volume(entity, relation)}
+    volume = space.volume(entity, relation)
+    row = {"name": entity, "volume": volume if math.isfinite(volume) else None}  # for JSON's sake
     row |= {"log_volume": space.log_volume(entity, relation), "min": lower, "max": upper}
     return list(row), [row]
 

@@ -6,11 +6,15 @@ import keras
 from keras import ops
 
 from box_keras import checks
+from box_keras.errors import InputError
 from box_keras.geometry import boxes
 from box_keras.geometry.numerics import Tensor
 from box_keras.layers.base import BoxLayer, Shape
 from box_keras.layers.ids import checked_ids
 from box_keras.layers.initializers import UniformBoxes
+
+FORMAT_VERSION = 1
+"""What the table's numbers mean in a saved `.keras` file."""
 
 
 @keras.saving.register_keras_serializable("box_keras")
@@ -55,7 +59,10 @@ class BoxEmbedding(BoxLayer):
 
     def call(self, ids: Tensor) -> Tensor:
         rows, valid = checked_ids(ids, self.n_entities, "entity id")
-        found = _boxes(ops.take(self.table, rows, axis=0))
+        # Under TensorFlow the reshape makes the gradient dense, which sums the rows of a repeated
+        # id. Keras's Adam gets the sparse form wrong, and updates the whole table either way.
+        table = ops.reshape(self.table, self.table.shape)
+        found = _boxes(ops.take(table, rows, axis=0))
         return ops.where(valid[..., None, None], found, float("nan"))
 
     @property
@@ -71,11 +78,23 @@ class BoxEmbedding(BoxLayer):
     def get_config(self) -> dict[str, Any]:
         return {
             **super().get_config(),
+            "format_version": FORMAT_VERSION,
             "n_entities": self.n_entities,
             "dim": self.dim,
             "initializer": keras.initializers.serialize(self.initializer),
             "regularizer": keras.regularizers.serialize(self.regularizer),
         }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "BoxEmbedding":
+        config = dict(config)
+        version = config.pop("format_version", FORMAT_VERSION)
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"These boxes have format {version}, and this box-keras reads up to "
+                f"{FORMAT_VERSION}. Upgrade box-keras."
+            )
+        return super().from_config(config)
 
 
 def _boxes(rows: Tensor) -> Tensor:

@@ -30,7 +30,8 @@ def make_dataset(
     """Returns one epoch of `(inputs, labels)` batches for `build_model` or `build_joint_model`.
 
     Each pass over the dataset draws a new order and new negatives. A joint hierarchy gives the
-    edges of its whole containment graph, under every relation code.
+    edges of its whole containment graph, under every relation code. The model needs
+    `n_relations=len(hierarchy.relations)`: a code that it lacks makes the loss NaN.
 
     Args:
         hierarchy: The data.

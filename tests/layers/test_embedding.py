@@ -21,6 +21,13 @@ def test_ids_of_any_shape_give_their_boxes():
     np.testing.assert_allclose(embed.boxes, oracles.boxes_of(TABLE), atol=1e-6)
 
 
+def test_a_config_of_a_newer_format_is_refused():
+    config = BoxEmbedding(6, 3).get_config()
+    assert config["format_version"] == 1
+    with pytest.raises(InputError, match="format 2.*Upgrade"):
+        BoxEmbedding.from_config(config | {"format_version": 2})
+
+
 def test_the_default_start_is_the_papers():
     boxes = np.asarray(BoxEmbedding(2000, 2, UniformBoxes(seed=1)).boxes)
     np.testing.assert_allclose(boxes[:, 1] - boxes[:, 0], 0.1, atol=1e-6)
