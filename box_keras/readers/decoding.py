@@ -16,6 +16,7 @@ _MARKS = (
 )
 _XML_DECLARATION = re.compile(rb"<\?xml[^>]{0,80}?encoding=[\"']([\w.-]+)")
 _BINARY = re.compile("[\0-\x08\x0e-\x19]")
+_SIGN_IN_WORD = re.compile(rb"[\xa1-\xbf][a-z]|[a-z][\xa1-\xbf]")
 _SAMPLE = 1 << 16
 
 # The accented letters of the languages that use a Latin code page other than cp1252.
@@ -28,7 +29,15 @@ _LATIN_ALPHABETS = (
     ("cp1254", "çğıöşüâîûi\u0307"),  # Turkish  # noqa: RUF001
     ("cp1257", "ąčęėįšųūžāēģīķļņ"),  # Lithuanian and Latvian
 )
-_WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "áéíóúýþæöð", "àèéìíòóù", "áâãàçéêíóôõú")
+_WESTERN_ALPHABETS = (
+    "àâæçéèêëîïôœùûüÿ",
+    "áéíóúýþæöð",
+    "àèéìíòóù",
+    "áâãàçéêíóôõú",
+    "æøåé",
+    "äöüßåé",
+    "áéíóúñü",
+)
 _LATIN_PAGES = ("cp1250", "cp1252", "cp1254", "cp1257")
 _OTHER_PAGES = (
     "cp1251",
@@ -125,13 +134,20 @@ def _code_page(words: bytes) -> str:
             return _SUPERSETS.get(page, page)
     # Between the Latin pages, chardet's statistics need more text than a list of names has.
     western = _letters(words, "cp1252")
-    if any(western <= set(alphabet) for alphabet in _WESTERN_ALPHABETS):
+    if _is_western(western) or all(  # a list may mix languages
+        not _SIGN_IN_WORD.search(word) and _is_western(_letters(word, "cp1252"))
+        for word in words.split()
+    ):
         return "cp1252"
     for page, alphabet in _LATIN_ALPHABETS:
         letters = _letters(words, page)
         if letters <= set(alphabet) and (len(letters) > 3 or not "".join(western).isalpha()):
             return page
     return "cp1252"
+
+
+def _is_western(letters: set[str]) -> bool:
+    return any(letters <= set(alphabet) for alphabet in _WESTERN_ALPHABETS)
 
 
 def _letters(words: bytes, page: str) -> set[str]:

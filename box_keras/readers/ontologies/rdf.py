@@ -24,7 +24,8 @@ SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _SUBCLASS = RDFS + "subClassOf"
 _ENTITY_TYPES = (OWL + "Class", RDFS + "Class", SKOS + "Concept")
 _OBSOLETE_CLASS = "http://www.geneontology.org/formats/oboInOwl#ObsoleteClass"
-_READ = {_SUBCLASS, RDF + "type", OWL + "onProperty", OWL + "someValuesFrom"}
+_CONJUNCTS = (OWL + "intersectionOf", RDF + "first", RDF + "rest")
+_READ = {_SUBCLASS, RDF + "type", OWL + "onProperty", OWL + "someValuesFrom", *_CONJUNCTS}
 _STATED = {_SUBCLASS: False, SKOS + "broader": False, SKOS + "narrower": True}
 _INFERRED = {SKOS + "broaderTransitive": False, SKOS + "narrowerTransitive": True}
 
@@ -44,6 +45,7 @@ _Fact = tuple[str, str, str]
 def parse(quads: Iterable[Any]) -> Draft:
     """Reads the triples of all graphs. Nothing is inferred, and no import is followed."""
     graph = _Graph(quads)
+    graph.links[_SUBCLASS] = list(_conjuncts(graph))
     draft = Draft("its subclass axioms, existential restrictions and SKOS links", directed=True)
     dead = graph.deprecated | graph.typed(OWL + "DeprecatedClass") | {_OBSOLETE_CLASS}
     dead.update(child for child, parent in graph.links[_SUBCLASS] if parent == _OBSOLETE_CLASS)
@@ -123,6 +125,26 @@ def _is_blank(node: str) -> bool:
 
 def _named_links(graph: _Graph, predicate: str) -> Iterator[tuple[str, str]]:
     return (ends for ends in graph.links[predicate] if not any(map(_is_blank, ends)))
+
+
+def _conjuncts(graph: _Graph) -> Iterator[tuple[str, str]]:
+    """Yields the subclass axioms, with `x subClassOf (A and B)` as one for A and one for B."""
+    inside = collections.defaultdict(list)
+    for predicate in _CONJUNCTS:
+        for node, part in graph.links[predicate]:
+            if _is_blank(node) and part != RDF + "nil":
+                inside[node].append(part)
+    steps = 0
+    for head, parent in graph.links[_SUBCLASS]:
+        pending, seen = [parent], set()
+        while pending:
+            steps += 1
+            limits.check(steps, 5 * limits.MAX_ROWS, "parts of class expressions")
+            if (node := pending.pop()) not in inside:
+                yield head, node
+            elif node not in seen:
+                seen.add(node)
+                pending += reversed(inside[node])
 
 
 def _is_a_facts(graph: _Graph) -> list[_Fact]:
