@@ -8,6 +8,7 @@ import numpy as np
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.readers import limits
+from box_keras.readers.text import listed, quoted
 
 
 class Draft:
@@ -71,6 +72,20 @@ class Draft:
         """Records an entity's own entry."""
         number = self.annotate(name, label, definition)
         (self.obsolete if obsolete else self.declared).add(number)
+
+    def has_other_label(self, name: str, label: str) -> bool:
+        """Says whether an entity already has a label, and not this one."""
+        return bool(label) and self.labels.get(self.numbers.get(name, -1), label) != label
+
+    def warn_of_labels(self, second_labels: dict[str, str]) -> None:
+        """Warns that these ids came with a second label, and so may stand for two things."""
+        for name, label in list(second_labels.items())[:1]:
+            self.warnings.append(
+                f"Some ids have more than one label, and each is read as one entity: "
+                f"{listed(second_labels, 5)}. {quoted(name)} is both "
+                f"{quoted(self.labels[self.numbers[name]])} and {quoted(label)}. "
+                "Give each entity an id of its own, or name another id in --columns."
+            )
 
     def add(self, head: str, relation: str, tail: str) -> None:
         """Records one fact."""

@@ -46,6 +46,8 @@ def parse(path: Path, options: ReadOptions) -> tuple[Draft, str, str | None]:
     if not text or text.isspace():
         raise InputError("The file is empty.")
     format = options.format or recognise(text)
+    if format == "paths" and options.columns and not options.format:
+        format = "table"
     if format == "ncbi":
         draft = ncbi.parse(text, ncbi_names(), options.encoding)
     elif format in ("json", "jsonld", "obographs"):

@@ -8,7 +8,7 @@ from box_keras.readers.spellings import HAS_PART, PART_OF
 
 _WORDS = {
     "child": """child hyponym narrower narrowerterm subclass subtype subconcept descendant sub
-        specific kind enfant hijo filho figlio unterbegriff 子 子类 子节点""",
+        specific enfant hijo filho figlio unterbegriff 子 子类 子节点""",
     "children": """children childs kids hyponyms subclasses subtypes subcategories descendants
         subconcepts subtopics subterms subgroups subs childnodes""",
     "parent": """parent parents pid hypernym hypernyms broader broaderterm super superclass
@@ -34,6 +34,15 @@ _WORDS = {
     "number": "row rownumber rownum rowid index idx no nr n line unnamed0 sno",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+ENDS = (
+    *(("head", "tail"), ("subject", "object"), ("subj", "obj"), ("entity1", "entity2")),
+    *(("node1", "node2"), ("e1", "e2"), ("lhs", "rhs"), ("h", "t"), ("s", "o"), ("u", "v")),
+    *(("source", "target"), ("source", "destination"), ("src", "dst"), ("src", "dest")),
+    *(("from", "to"), ("start", "end")),
+)
+"""The headers of a fact's two ends. The later pairs also serve for provenance and dates."""
+
+_LOOSE_PARENTS = {"manager", "supervisor", "reportsto", "boss", "father", "ancestor", "general"}
 _ID_WORDS = ("id", "ids", "code", "codes", "key", "uri", "iri", "uuid", "no", "number", "编码")
 _LABEL_WORDS = ("name", "names", "label", "title", "text", "名称")
 _MEASURES = {"count", "level", "depth", "has", "is", "num", "n", "order", "rank", "total", "path"}
@@ -56,6 +65,13 @@ _LADDERS = tuple(
         "domain area field discipline theme topic",
     )
 )
+# Levels that stand higher in one scheme and lower in another. Biology has one scheme.
+_MOVABLE = re.compile(
+    "region|district|county|division|department|segment|section|group|class|family|type|gender"
+    "|domain|area|field|discipline|theme"
+)
+_BIOLOGY = {"kingdom", "phylum", "genus", "species"}
+_LOWEST = {"city", "town", "village", "product", "item"}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -106,6 +122,25 @@ def role(header: str) -> str | None:
     return None
 
 
+def parent_rank(header: str) -> int:
+    """Returns 2 for `Parent ID`, 1 for `Old parent`, and 0 for a word such as `Manager`."""
+    rest = stem(header)[0].rstrip("0123456789")
+    return 0 if rest in _LOOSE_PARENTS else 2 if rest in _ROLES else 1
+
+
+def fix_order(upper: str, lower: str, levels: list[str]) -> bool:
+    """Says whether two of these levels' headers stand in this order in every scheme."""
+    one, other = (_base(stem(header)[0]) for header in (upper, lower))
+    if one == other or other in _LOWEST or _BIOLOGY.intersection(stem(n)[0] for n in levels):
+        return True
+    numbered = all(_NUMBERED.fullmatch(stem(header)[0]) for header in (upper, lower))
+    return numbered or not (_MOVABLE.fullmatch(one) or _MOVABLE.fullmatch(other))
+
+
+def _base(text: str) -> str:
+    return re.sub(r"^(?:sub)+|\d+$", "", text)
+
+
 def levels(headers: list[str]) -> list[list[int]]:
     """Returns the columns of each level from the top down, if the headers name two or more.
 
@@ -117,7 +152,7 @@ def levels(headers: list[str]) -> list[list[int]]:
         for at, text in enumerate(stems)
         if (match := _NUMBERED.fullmatch(text))
     }
-    bases = [re.sub(r"^(?:sub)+|\d+$", "", text) for text in stems]
+    bases = list(map(_base, stems))
     depths = [
         (len(text) - len(re.sub(r"^(?:sub)+", "", text))) // 3 * 100
         + int(re.sub(r"\D", "", text)[:2] or 0)

@@ -14,6 +14,7 @@ JOINER = " > "
 ARROWS = (">", "»", "›", "→", "::")  # noqa: RUF001
 """The separators that names seldom contain."""
 
+_DRAWN_ARROWS = ("-->", "->", "=>")
 _SEPARATORS = (*ARROWS, "|", "\\", "/")
 _WITH_ID = re.compile(r"([^\s>]+)(?:\s+[-:–—]\s|\s*\t)\s*(\S.*)")  # noqa: RUF001
 _WITH_NUMBER = re.compile(r"(\d+)(?::\s*|\s+)(\S.*)")
@@ -49,7 +50,11 @@ def find_separator(texts: Sequence[str], choices: Sequence[str] = _SEPARATORS) -
     """Returns what joins the levels of these paths, if they are paths."""
     sample = [text for text in texts[:: len(texts) // 2000 + 1] if text]
     shares = {sign: sum(sign in text for text in sample) / max(len(sample), 1) for sign in choices}
-    return next((sign for sign in choices if shares[sign] >= 0.25), None)
+    found = next((sign for sign in choices if shares[sign] >= 0.25), None)
+    for arrow in _DRAWN_ARROWS if found == ">" else ():
+        if all(arrow in text for text in sample if ">" in text):
+            return arrow
+    return found
 
 
 def split_paths(texts: Sequence[str], separator: str) -> list[tuple[str, ...]]:

@@ -20,6 +20,7 @@ def resolve(
     records: bool,
     no_parent: Names | None,
     warnings: list[str],
+    lists: bool = False,
 ) -> dict[str, list[str]]:
     """Returns the entities meant by each value that does not simply name one.
 
@@ -30,14 +31,18 @@ def resolve(
             so there a root called `null` or `0` is an entity like any other.
         no_parent: The user's own list of the values that mean none.
         warnings: Gets what the user should check.
+        lists: Whether the column's header, such as `parents`, announces several names a cell.
     """
     seen = dict.fromkeys(values)
     meant: dict[str, list[str]] = {value: [] for value in ("", *names(no_parent))}
     unknown = [value for value in seen if value not in ids and value not in meant]
     numeric = bool(unknown) and all(name.isdigit() for name in ids)
-    doubtful, strangers = [], []
+    doubtful, strangers, unsplit = [], [], []
     for value in unknown:
-        if entities := _several(value, ids):
+        entities = _several(value, ids)
+        if entities and not (records or lists or numeric) and value == ", ".join(entities):
+            unsplit.append(value)  # a root such as `Paris, France`, which needs no row
+        elif entities:
             meant[value] = entities
         elif no_parent is not None or not could_mean_none(value):
             strangers.append(value)
@@ -49,6 +54,11 @@ def resolve(
         warnings.append(
             f"The parent {quoted(value)} is read as an entity's name. "
             f"If it means that there is no parent, pass --no_parent={value}."
+        )
+    if unsplit:
+        warnings.append(
+            f"A parent with a comma is read as one name: {listed(unsplit, 3)}. "
+            "If it lists several parents, put | between them."
         )
     warnings += _stranger_warnings(strangers, ids, records)
     return meant

@@ -59,6 +59,10 @@ def is_comment(line: str) -> bool:
     return line.startswith(("# ", "##")) or line == "#"
 
 
+def is_number(text: str) -> bool:
+    return text.removeprefix("-").replace(".", "", 1).isdigit()
+
+
 def opening_lines(text: str, count: int = 300) -> list[str]:
     """Returns the first lines that are neither blank nor comments."""
     content = (line for line in lines(text) if line.strip() and not is_comment(line))

@@ -50,7 +50,7 @@ def pets(form, top=""):
         pets("{c}\t{p}", "# child\tparent\n"),
         pets("{c},{p}", "Pets,\nExported by,Ann\n,\nterm,broader\n"),
         pets("{c},{p}", "source,target\n"),
-        pets("{c},{p}", "animal name,group\n"),
+        pets("{c},{p}", "Animal name,Group\n"),
         pets("{p},{c}", "category,subcategory\n"),
         pets("{n},{c},{p}", ",child,parent\n"),
         pets("{n},{c},{p}", "id,name,parent\n"),

@@ -13,6 +13,10 @@ from box_keras.readers.tables.grid import Grid
 from box_keras.readers.text import clean, listed, quoted
 
 _WRAPPERS = {"data", "items", "records", "results", "result", "rows", "tree", "nodes", "taxonomy"}
+_ABOUT = {
+    *("version", "schema", "name", "title", "description", "comment", "author", "source"),
+    *("license", "language", "locale", "date", "created", "updated", "generated", "count"),
+}
 _SAMPLE = 1000
 
 
@@ -29,7 +33,7 @@ def parse(document: Any, options: ReadOptions) -> Draft:
             return records.parse([(clean(key), item) for key, item in document.items()], options)
         inner = shapes.payload(document)
         if inner is None:
-            return mappings.parse(document, options)
+            return _mapping(document, options)
         document = inner
     if _is_list_of(document, str):
         return paths.parse("\n".join(item.replace("\n", " ") for item in document))
@@ -47,6 +51,19 @@ def parse(document: Any, options: ReadOptions) -> Draft:
     if shapes.are_records(objects):
         return records.parse([("", item) for item in objects], options)
     return mappings.parse(document, options)
+
+
+def _mapping(document: dict[str, Any], options: ReadOptions) -> Draft:
+    """Reads names as keys, less what the file says about itself, such as `"version": "1.0"`."""
+    nested = [key for key, item in document.items() if isinstance(item, dict | list)]
+    about = [key for key, item in document.items() if text(item) and headers.key(key) in _ABOUT]
+    if not nested or not about:
+        return mappings.parse(document, options)
+    rest = {key: item for key, item in document.items() if key not in about}
+    wraps = nested[0].lower() in _WRAPPERS or headers.role(nested[0]) in ("path", "children")
+    draft = parse(rest[nested[0]] if len(rest) == 1 and wraps else rest, options)
+    draft.dropped["keys about the file"] += len(about)
+    return draft
 
 
 class _Shapes:

@@ -14,6 +14,7 @@ from box_keras.readers.text import clean, listed, quoted
 _DOWN = {"child", "children"}
 _LINKS = {"parent": IS_A, PART_OF: PART_OF, HAS_PART: HAS_PART}
 _NAME_ROLES = ("id", "label", "entity")
+_LEAVES = {"items", "products", "members", "leaves", "nodes"}
 _SAMPLE = 20_000
 
 
@@ -94,7 +95,10 @@ def find(records: list[dict[str, Any]], given: dict[str, list[str]]) -> Keys:
     links |= dict.fromkeys(given.get("children", []), (IS_A, True))
     usual = {key: found for key in sorted(values) if (found := link(key)) and key not in names}
     if not links:
-        links = _one_of_each(usual, values) or _nesting_keys(values, names)
+        links = _without_attributes(_one_of_each(usual, values), values, names)
+        links = links or _nesting_keys(values, names)
+        if (IS_A, True) in links.values() or not links:
+            links |= _leaf_keys(values)
     links |= {key: found for key, found in usual.items() if found[0] != IS_A and key not in links}
     if "child" not in given and "path" not in given:
         names = _referred_to_first(names, links, values)
@@ -132,6 +136,37 @@ def _one_of_each(
         key: found
         for key, found in links.items()
         if found not in by_id or headers.stem(key)[1] != "label"
+    }
+
+
+def _without_attributes(
+    links: dict[str, tuple[str, bool]], values: dict[str, list[Any]], names: list[str]
+) -> dict[str, tuple[str, bool]]:
+    """Leaves out a `subtype`, a `manager` or a count of `children` beside a real link."""
+    known = {text(value) for key in names for value in values[key]}
+
+    def is_attribute(key: str) -> bool:
+        relation, down = links[key]
+        if relation != IS_A or any(isinstance(value, dict | list) for value in values[key]):
+            return False
+        found = set(map(text, values[key])) - {""}
+        if down and headers.role(key) == "children" and all(map(str.isdigit, found)):
+            return True
+        foreign = 2 * len(found & known) < len(found)
+        return foreign and (down or headers.parent_rank(key) < 2)
+
+    kept = {key: found for key, found in links.items() if not is_attribute(key)}
+    real = any(found[0] == IS_A for found in kept.values()) or _nesting_keys(values, names)
+    return kept if real else links
+
+
+def _leaf_keys(values: dict[str, list[Any]]) -> dict[str, tuple[str, bool]]:
+    """Finds the keys, such as `items`, that list the lowest entities by name alone."""
+    return {
+        key: (IS_A, True)
+        for key, found in values.items()
+        if headers.key(key) in _LEAVES
+        and any(isinstance(value, list) and any(map(text, value)) for value in found)
     }
 
 

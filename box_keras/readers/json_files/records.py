@@ -1,6 +1,7 @@
 """Objects that each describe an entity, and that name or contain its parents, children or parts."""
 
 import collections
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,10 @@ def parse(entries: list[Entry], options: ReadOptions) -> Draft:
             f"No key holds a parent or children. The first object has {listed(entries[0][1], 20)}. "
             "Name them, as in --columns=id=KEY,parent=KEY or --columns=id=KEY,children=KEY."
         )
+    return _read(entries, keys, options)
+
+
+def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
     draft = Draft(f"objects; {keys.phrase()}", directed=True)
     if keys.unread:
         draft.warnings.append(
@@ -33,10 +38,11 @@ def parse(entries: list[Entry], options: ReadOptions) -> Draft:
         )
     mentions: list[tuple[str, str, str]] = []  # an entity, a key, and a name under that key
     places: dict[str, set[str]] = collections.defaultdict(set)
+    relabelled: dict[str, str] = {}
     pending = [(name, record, "", "") for name, record in reversed(entries)]
     while pending:
         name, record, owner, via = pending.pop()
-        name = _declare(draft, keys, name, record, owner)
+        name = _declare(draft, keys, name, record, owner, relabelled)
         if owner:
             _add(draft, keys, owner, via, name)
             places[name].update([owner] * keys.links[via][1])
@@ -48,6 +54,18 @@ def parse(entries: list[Entry], options: ReadOptions) -> Draft:
                 elif inner or value:
                     nested.append((inner, value if isinstance(value, dict) else {}, name, key))
         pending += reversed(nested)
+    only_nested = places and not keys.by_path and not any(other for _, _, other in mentions)
+    if relabelled and only_nested and not options.columns:
+        draft = _read(entries, dataclasses.replace(keys, by_path=True), options)
+        draft.warnings.append(
+            f"Some ids come with different labels: {listed(relabelled, 5)}. So each entity is "
+            f"named by its path of ids. To merge them instead, pass --columns=id={keys.names[0]}."
+        )
+        return draft
+    draft.warn_of_labels(relabelled)
+    for entity, key, other in mentions:
+        if other and keys.links[key][1] and other not in draft.numbers:
+            places[other].add(entity)
     _add_mentions(draft, keys, mentions, options)
     merged = [name for name, owners in places.items() if len(owners) > 1]
     if merged and not options.columns and keys.names and headers.role(keys.names[0]) != "id":
@@ -58,7 +76,14 @@ def parse(entries: list[Entry], options: ReadOptions) -> Draft:
     return draft
 
 
-def _declare(draft: Draft, keys: Keys, name: str, record: dict[str, Any], owner: str) -> str:
+def _declare(
+    draft: Draft,
+    keys: Keys,
+    name: str,
+    record: dict[str, Any],
+    owner: str,
+    relabelled: dict[str, str],
+) -> str:
     """Records an object's entity and returns its name, which is `""` for a mere wrapper."""
     own = first_text(record, keys.names[:1])
     by_id = bool(own and name and headers.role(keys.names[0]) == "id")
@@ -74,6 +99,8 @@ def _declare(draft: Draft, keys: Keys, name: str, record: dict[str, Any], owner:
     if keys.by_path:
         name, label = f"{owner}{JOINER}{name}" if owner else name, label or name
     obsolete = first_text(record, keys.obsolete).lower() in ("true", "1")
+    if draft.has_other_label(name, label):
+        relabelled.setdefault(name, label)
     draft.declare(name, label, first_text(record, keys.definitions), obsolete)
     return name
 

@@ -9,6 +9,7 @@ from box_keras.readers import limits
 from box_keras.readers.text import listed, quoted
 
 _SPACE = re.compile(r"\s*")
+_TYPED = {"$oid", "$uuid", "$numberInt", "$numberLong"}  # MongoDB writes an id as {"$oid": "a1"}
 
 
 def load(text: str) -> tuple[Any, list[str]]:
@@ -18,7 +19,9 @@ def load(text: str) -> tuple[Any, list[str]]:
     limits.check(text.count(","), limits.MAX_VALUES, "values")
     repeated: set[str] = set()
 
-    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def as_object(pairs: list[tuple[str, Any]]) -> Any:
+        if len(pairs) == 1 and pairs[0][0] in _TYPED and isinstance(pairs[0][1], str):
+            return pairs[0][1]
         found = dict(pairs)
         if len(found) < len(pairs):
             repeated.update(key for key, value in pairs if value != found[key])

@@ -1,13 +1,14 @@
 """The layout of a table whose header is missing or tells nothing, from its values alone."""
 
 import itertools
+import re
 
 from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import IS_A
-from box_keras.readers import paths, references
-from box_keras.readers.tables.grid import Grid, is_number
+from box_keras.readers import headers, paths, references
+from box_keras.readers.tables.grid import Grid
 from box_keras.readers.tables.layout import Layout, holds_relations, overlap
-from box_keras.readers.text import listed
+from box_keras.readers.text import is_number, listed
 
 _COLUMNS = 16
 
@@ -51,7 +52,22 @@ class _Columns:
         if len(found) != 1:
             return None
         before = [at for at in self.all if at < found[0] and self._is_unique(at)]
-        return Layout(before[-1] if before else None, path=found[0])
+        layout = Layout(before[-1] if before else None, path=found[0])
+        after = [at for at in self.all if at > found[0] and self._holds_ids(at)]
+        if after and not before:
+            layout.entity = after[0]
+            if not self.grid.header:
+                layout.doubts.append(
+                    f"Column {after[0] + 1} is read as the paths' ids. If it is something else, "
+                    f"pass --columns=path={found[0] + 1}."
+                )
+        return layout
+
+    def _holds_ids(self, at: int) -> bool:
+        if self.grid.header:
+            return headers.role(self.grid.name(at)) == "id"
+        coded = all(re.fullmatch(r"[A-Za-z_:-]*\d[\w:-]*", value) for value in self.values[at])
+        return coded and len(self.values[at]) == self.n_rows
 
     def only_pair(self) -> Layout | None:
         if len(self.usual) != 2 or (len(self.all) > 2 and self.levels()):

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from box_keras.errors import InputError
 from box_keras.readers import limits, paths
-from box_keras.readers.tables.grid import Grid, names_a_layout
+from box_keras.readers.tables.grid import Grid
+from box_keras.readers.tables.header_row import names_a_layout
 from box_keras.readers.text import lines, opening_lines, quoted
 
 # In the order of preference: a name has commas more often than semicolons or tabs.
@@ -52,7 +53,7 @@ def is_path_list(text: str) -> bool:
     if _EXCEL_HINT.match(text):
         return False
     sample = opening_lines(text, 5000)
-    plain = [_ARROW.sub("", line) for line in sample]
+    plain = sample if _are_arrow_paths(sample) else [_ARROW.sub("", line) for line in sample]
     arrows = paths.find_separator(plain, paths.ARROWS)
     separator = _find_separator(sample[:300], list(_SEPARATORS))
     if separator is None:
@@ -64,11 +65,34 @@ def is_path_list(text: str) -> bool:
         return False
     if not arrows:  # bars also join levels, and then the rows differ in length
         return separator == "|" and _fit(rows) < 1.8
+    if _starts_with_paths(
+        rows, arrows, spaced=all(f"{separator} " in one for one in sample if arrows in one)
+    ):
+        return False
     # In a table an id comes before the path. In a list these would be parts of one name.
     leads = {row[0] for row in rows if len(row) > 1 and re.fullmatch(r" *[\w:./#-]+ *", row[0])}
     leads = {lead for lead in leads if arrows not in lead}
     ends_empty = sum(len(row) > 1 and not row[-1].strip() for row in rows)
     return max(len(leads), ends_empty) <= max(len(rows) / 2, 1)
+
+
+def _are_arrow_paths(sample: list[str]) -> bool:
+    """Tells paths from the top down, `A -> B -> C`, from a table with arrows between columns."""
+    rows = [[cell.strip() for cell in _ARROW.split(line)] for line in sample]
+    joined = [row for row in rows if len(row) > 1]
+    firsts, lasts = ({row[end] for row in joined} for end in (0, -1))
+    has_root = any(len(row) == 1 and row[0] in firsts for row in rows)
+    return len(firsts) <= len(lasts) and (has_root or len(set(map(len, joined))) > 1)
+
+
+def _starts_with_paths(rows: list[list[str]], arrows: str, spaced: bool) -> bool:
+    """Says whether further columns follow the paths, rather than names having commas in them."""
+    roots = {row[0].split(arrows)[0].strip() for row in rows if row and arrows in row[0]}
+    ours = [row for row in rows if row and row[0].split(arrows)[0].strip() in roots]
+    split = [row for row in ours if len(row) > 1 and arrows not in "".join(row[1:])]
+    if len(ours) < 2 or len(split) < 0.9 * len(ours) or 2 * len(ours) < len(rows):
+        return False
+    return not spaced or any(arrows not in row[0] for row in split)
 
 
 class _QuoteError(InputError):

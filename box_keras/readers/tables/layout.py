@@ -22,6 +22,7 @@ class Layout:
         path: A column of whole paths.
         levels: One column a level, from the top down.
         level_labels: The column with the labels of a level that is given by ids.
+        doubts: What the user should check about the choice of columns.
     """
 
     entity: int | None = None
@@ -36,6 +37,7 @@ class Layout:
     path: int | None = None
     levels: list[int] = dataclasses.field(default_factory=list)
     level_labels: dict[int, int] = dataclasses.field(default_factory=dict)
+    doubts: list[str] = dataclasses.field(default_factory=list)
 
     def phrase(self, grid: Grid) -> str:
         """Says which column has which role."""
@@ -61,7 +63,8 @@ class Layout:
 def overlap(grid: Grid, ids: set[str], column: int) -> float:
     """Returns the share of a column's distinct values that are among `ids`."""
     values = [value for value in grid.values(column) if not references.could_mean_none(value)]
-    found = sum(value in ids or value.removesuffix(".0") in ids for value in values)
+    firsts = (value.partition("|")[0] for value in values if value not in ids)
+    found = len(values) - sum(first.removesuffix(".0") not in ids for first in firsts)
     return found / max(len(values), 1)
 
 

@@ -5,13 +5,13 @@ import itertools
 
 from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import IS_A
-from box_keras.readers import references
+from box_keras.readers import headers, references
 from box_keras.readers.draft import Draft
 from box_keras.readers.options import ReadOptions
 from box_keras.readers.tables import by_values, levels
 from box_keras.readers.tables.by_header import from_header
 from box_keras.readers.tables.by_user import from_user
-from box_keras.readers.tables.grid import Grid, stands_alone
+from box_keras.readers.tables.grid import Grid
 from box_keras.readers.tables.layout import Layout
 from box_keras.readers.text import listed
 
@@ -29,17 +29,14 @@ def parse(grid: Grid, options: ReadOptions) -> Draft:
     layout = from_user(grid, given) if given else from_header(grid)
     if layout is None:
         layout = by_values.from_values(grid, draft.warnings)
-    if not grid.header and options.header is None and stands_alone(grid.rows):
-        draft.warnings.append(
-            f"{grid.unit} {grid.numbers[0]:,} ({listed(grid.rows[0])}) is read as data, but no "
-            "other row refers to it. If it is a header, pass --header; if not, --noheader."
-        )
+    draft.warnings += [*grid.doubts, *layout.doubts]
+    draft.dropped["comment rows"] += grid.n_comments
     if grid.header or not layout.levels:
         _check_widths(grid)
     if layout.links:
         _add_links(draft, grid, layout, options)
     else:
-        levels.add_paths(draft, grid, layout, guessed=not given)
+        levels.add_paths(draft, grid, layout, options)
     draft.layout = f"{grid.origin}; {layout.phrase(grid)}"
     return draft
 
@@ -63,11 +60,15 @@ def _check_widths(grid: Grid) -> None:
 def _add_links(draft: Draft, grid: Grid, layout: Layout, options: ReadOptions) -> None:
     entities, relations = grid.column(layout.entity), grid.column(layout.relation)
     texts = (grid.column(at) for at in (layout.label, layout.definition, layout.obsolete))
+    relabelled: dict[str, str] = {}
     for entity, label, definition, obsolete in zip(entities, *texts, strict=True):
         if entity and layout.relation is None:
+            if draft.has_other_label(entity, label):
+                relabelled.setdefault(entity, label)
             draft.declare(entity, label, definition, obsolete.lower() in _TRUE)
         elif entity:
             draft.annotate(entity, label, definition)
+    draft.warn_of_labels(relabelled)
     ids = set(entities) - {""}
     _check_rows(draft, grid, layout)
     for at, fixed in layout.links.items():
@@ -80,6 +81,7 @@ def _add_links(draft: Draft, grid: Grid, layout: Layout, options: ReadOptions) -
                 records=layout.records,
                 no_parent=options.no_parent,
                 warnings=draft.warnings,
+                lists=layout.downward or headers.stem(grid.name(at))[0].endswith("s"),
             )
         down = layout.downward and fixed == IS_A
         for entity, relation, cell, label in zip(entities, relations, cells, labels, strict=True):

@@ -1,20 +1,26 @@
 """Excel workbooks, through openpyxl."""
 
+import collections
 import contextlib
 import datetime
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 
 from box_keras.errors import InputError
 from box_keras.readers.draft import Draft
 from box_keras.readers.options import ReadOptions
 from box_keras.readers.tables import table
-from box_keras.readers.tables.grid import Grid, named_header
+from box_keras.readers.tables.grid import Grid
+from box_keras.readers.tables.header_row import named_header
 from box_keras.readers.text import listed, quoted
+
+_MERGED = re.compile(rb"mergeCell\s+ref=.([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
 
 
 def parse(data: bytes, options: ReadOptions) -> Draft:
@@ -35,7 +41,10 @@ def parse(data: bytes, options: ReadOptions) -> Draft:
     if not grids:
         raise InputError("There are no values in the workbook's sheets.")
     given = [name for names in options.roles().values() for name in names if not name.isdecimal()]
-    named = [title for title, grid in grids.items() if named_header(grid.rows, given) is not None]
+    starts = {title: named_header(grid.rows, grid.numbers, given) for title, grid in grids.items()}
+    named = [
+        title for title, at in starts.items() if at is not None and at + 1 < len(grids[title].rows)
+    ]
     title = named[0] if named else max(grids, key=lambda title: len(grids[title].rows))
     draft = table.parse(grids[title], options)
     if others := [other for other in named or grids if other != title]:
@@ -66,8 +75,32 @@ def _opened(data: bytes) -> Iterator[Any]:
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # some programs state a wrong size
+    merged = _merged(sheet)
+    spanning: dict[int, tuple[int, str]] = {}  # by column: the last row, and the text
     for number, row in enumerate(sheet.iter_rows(), 1):
-        yield number, ["" if cell.value is None else _text(cell) for cell in row]
+        cells = ["" if cell.value is None else _text(cell) for cell in row]
+        if spanning and any(cells):
+            spanning = {at: span for at, span in spanning.items() if span[0] >= number}
+            for at, (_, text) in spanning.items():
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = cells[at] or text
+        for at, last in merged.get(number, ()):
+            if at < len(cells):
+                spanning[at] = last, cells[at]
+        yield number, cells
+
+
+def _merged(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """Returns the column and last row of the cells that are merged downwards, by first row."""
+    # In its read-only mode, which alone keeps memory bounded, openpyxl skips merged ranges.
+    with sheet._get_source() as source:
+        xml = source.read()
+    merged = collections.defaultdict(list)
+    for match in _MERGED.finditer(xml):
+        first, last = int(match[2]), int(match[3])
+        if last > first:
+            merged[first].append((column_index_from_string(match[1].decode()) - 1, last))
+    return merged
 
 
 def _text(cell: Any) -> str:

@@ -1,0 +1,195 @@
+"""Rows, columns and keys that look like one thing and are another."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+
+PETS = {("mammal", "animal"), ("bird", "animal"), ("dog", "mammal"), ("cat", "mammal")}
+PLACES = [("Italy", "Tuscany", "Pisa"), ("Italy", "Lazio", "Rome"), ("France", "Alsace", "Colmar")]
+
+
+def table(rows):
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
+def path_edges(routes):
+    starts = {route[:n] for route in routes for n in range(2, len(route) + 1)}
+    return {(" > ".join(start), " > ".join(start[:-1])) for start in starts}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("river", "water"), ("lake", "water"), ("province", "region"), ("bay", "water")],
+        [("ant", "insect"), ("oak", "tree"), ("source", "object"), ("cod", "fish")],
+        [("manager", "employee"), ("clerk", "employee"), ("employee", "person")],
+        [("street name", "appellation"), ("ant", "insect"), ("oak", "tree")],
+        [("class", "is_a", "group"), ("ant", "is_a", "insect"), ("bee", "is_a", "insect")],
+    ],
+)
+def test_everyday_words_make_no_header(read, rows):
+    assert read(table(rows)).edges == {(row[0], row[-1]) for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("top", "message"),
+    [("animal name,group\n", "could be data"), ("By,Ann\nchild,parent\n", "above it are skipped")],
+)
+def test_a_doubtful_header_is_told(read, top, message):
+    text = top + table(sorted(PETS))
+    assert read(text).edges == PETS
+    assert message in read(text).warnings
+    assert not read(text, header=True).warnings
+
+
+def test_a_header_below_rows_that_could_be_data_is_told(read):
+    text = "By,Ann\nEmployee,Manager\n" + table(sorted(PETS))
+    assert "Line 2 ('Employee', 'Manager') is read as data" in read(text).warnings
+    assert read(text, columns="child=Employee,parent=Manager").edges == PETS
+
+
+@pytest.mark.parametrize(
+    ("rival", "cells"), [("Old parent", ["", "", "1", ""]), ("manager_id", ["2", "3", "4", "1"])]
+)
+def test_the_plain_parent_column_wins(read, rival, cells):
+    rows = zip("1234", cells, ["", "1", "2", "2|3"], strict=True)
+    result = read(table([("id", rival, "Parents"), *rows]))
+    assert result.edges == {("2", "1"), ("3", "2"), ("4", "2"), ("4", "3")}
+    assert f"not from '{rival}'" in result.warnings
+
+
+@pytest.mark.parametrize("extra", ["source", "source_id", "from,to"])
+def test_provenance_is_no_head(read, extra):
+    more = ["2001"] * len(extra.split(","))
+    rows = [(child, "is_a", parent, *more) for child, parent in sorted(PETS)]
+    assert read(f"subject,relation,object,{extra}\n" + table(rows)).edges == PETS
+
+
+@pytest.mark.parametrize("key", ["kind", "subtype", "children"])
+def test_an_attribute_is_no_child(read, key):
+    rows = [("animal", "", "2"), *((c, p, "2" if c == "mammal" else "0") for c, p in sorted(PETS))]
+    assert read(table([("name", "parent", key), *rows])).edges == PETS
+    records = [{"name": c, "parents": [p] if p else [], key: value} for c, p, value in rows]
+    assert read(json.dumps(records)).edges == PETS
+
+
+def test_kind_is_a_child_in_german(read):
+    assert read(table([("Eltern", "Kind"), *((p, c) for c, p in sorted(PETS))])).edges == PETS
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    "header", ["Country,Region,City", "Region,Country,City", "Department,Division,Product"]
+)
+def test_values_order_the_levels(read, header, step):
+    rows = [row[::step] for row in (header.split(","), *PLACES)]
+    assert read(table(rows)).edges == path_edges(PLACES)
+
+
+def test_the_file_orders_levels_where_values_do_not(read):
+    result = read(table([("Country", "Region"), *(row[:2] for row in PLACES[1:])]))
+    assert result.edges == path_edges([row[:2] for row in PLACES[1:]])
+    assert "'Country' is read as the level above 'Region'" in result.warnings
+
+
+@pytest.mark.parametrize("top", ["", "Category,ID\n"])
+def test_ids_after_paths(read, top):
+    assert read(top + "A,1\nA > B,2\nA > B > C,3\n").edges == {("2", "1"), ("3", "2")}
+
+
+def test_definitions_after_paths(read):
+    result = read("Path,Description\nA > B,The one\nA > C,The other\n")
+    assert result.definitions == {"A": "", "A > B": "The one", "A > C": "The other"}
+
+
+def test_paths_with_drawn_arrows(read):
+    assert read("A\nA -> B\nA -> B -> C\n").edges == path_edges([("A", "B", "C")])
+
+
+def test_ids_that_restart_at_each_level(read):
+    below = [{"id": 1, "name": "Shoes"}, {"id": 2, "name": "Hats"}]
+    result = read(json.dumps([{"id": 1, "name": "Men", "children": below}]))
+    assert result.labels == {"1": "Men", "1 > 1": "Shoes", "1 > 2": "Hats"}
+    assert "path of ids" in result.warnings
+
+
+def test_one_id_with_two_labels_is_told(read):
+    assert "'2' is both 'b' and 'c'" in read("id,parent,name\n1,,a\n2,1,b\n2,1,c\n").warnings
+
+
+def test_merged_cells_count_for_each_row(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in [("Child", "Parent"), ("dog", "mammal"), ("cat",), ("rock",), ("owl", "bird")]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(stream)
+    assert read(stream.getvalue()).edges == {("dog", "mammal"), ("cat", "mammal"), ("owl", "bird")}
+
+
+def test_subcategories_that_are_namesakes_stay_apart(read):
+    rows = [("Men", "Shoes"), ("Women", "Shoes"), ("Men", "Extras"), ("Extras", "Belts")]
+    result = read(table([("Category", "Subcategory"), *rows]))
+    assert result.edges == path_edges(rows)
+    assert "--columns=child=2,parent=1" in result.warnings
+
+
+def test_one_item_for_each_path_is_still_an_item(read):
+    assert read(table([("Category", "Subcategory", "Name"), *PLACES])).edges == path_edges(PLACES)
+
+
+def test_a_comma_splits_a_parent_only_under_a_plural(read):
+    rows = 'Louvre,"Paris, France"\nParis,city\nFrance,country\n'
+    assert ("Louvre", "Paris, France") in read("child,parent\n" + rows).edges
+    assert {("Louvre", "Paris"), ("Louvre", "France")} < read("child,parents\n" + rows).edges
+
+
+def test_names_that_start_like_comments(read):
+    result = read("child,parent\n# 2 pencil,pencil\n##ing,suffix\n# today, by me\npencil,tool\n")
+    assert result.edges == {("# 2 pencil", "pencil"), ("##ing", "suffix"), ("pencil", "tool")}
+    assert "Line 4 ('# today', 'by me') is read as a comment" in result.warnings
+
+
+@pytest.mark.parametrize(("filler", "given"), [("-", None), ("NA", None), ("?", "?")])
+def test_fillers_are_no_levels(read, filler, given):
+    text = "L1,L2,L3\nA,_,_\nA,B,_\nA,B,C\n".replace("_", filler)
+    assert read(text, no_parent=given).edges == path_edges([("A", "B", "C")])
+
+
+def test_zero_is_no_parent_whatever_the_ids_are_called(read):
+    assert read("tsn,name,parent_tsn\n1,a,0\n2,b,1\n3,c,1\n").edges == {("2", "1"), ("3", "1")}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"version": "1.0", "categories": {"a": {"b": ["c"]}}},
+        {"name": "a", "subcategories": [{"name": "b", "items": ["c"], "tags": ["x"]}]},
+        [
+            {"_id": {"$oid": own}, "parent": up and {"$oid": up}}
+            for own, up in [("a", None), ("b", "a"), ("c", "b")]
+        ],
+    ],
+)
+def test_json_with_more_than_the_hierarchy(read, document):
+    assert read(json.dumps(document)).edges == {("b", "a"), ("c", "b")}
+
+
+def test_each_conjunct_of_a_superclass_counts(read):
+    result = read(
+        """@prefix : <x:> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        :Car <http://www.w3.org/2000/01/rdf-schema#subClassOf>
+            [ owl:intersectionOf ( :Vehicle
+                [ owl:onProperty :hasPart ; owl:someValuesFrom :Wheel ] ) ],
+            [ owl:unionOf ( :Toy :Tool ) ] ."""
+    )
+    assert result.facts == {"is_a": {("x:Car", "x:Vehicle")}, "has_part": {("x:Car", "x:Wheel")}}
+
+
+@pytest.mark.parametrize(
+    ("page", "names"), [("cp1252", "café crème smørrebrød Málaga"), ("cp1250", "żółw łoś gęś")]
+)
+def test_the_western_code_page_wins_only_a_tie(read, page, names):
+    text = table((name, "top") for name in names.split())
+    assert read(text.encode(page)).names == {"top", *names.split()}
