@@ -6,7 +6,8 @@ from tests.oracles import as_set
 
 
 @pytest.mark.parametrize(
-    ("k", "m", "n"), [(1, 1, 1), (5, 1, 900), (2, 63, 5), (3, 64, 40), (4, 65, 40), (7, 2500, 90), (2, 3, 0)]
+    ("k", "m", "n"),
+    [(1, 1, 1), (5, 1, 900), (2, 63, 5), (3, 64, 40), (4, 65, 40), (7, 2500, 90), (2, 3, 0)],
 )
 def test_finds_each_dominated_pair_once_ties_included(k, m, n):
     rng = np.random.default_rng(m)

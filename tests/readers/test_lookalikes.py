@@ -193,3 +193,27 @@ def test_each_conjunct_of_a_superclass_counts(read):
 def test_the_western_code_page_wins_only_a_tie(read, page, names):
     text = table((name, "top") for name in names.split())
     assert read(text.encode(page)).names == {"top", *names.split()}
+
+
+def test_a_second_key_that_parents_could_refer_to_is_told(read):
+    text = "id,category_id,parent_id\n1,2,\n2,3,2\n3,4,2\n4,5,3\n"
+    assert "also matches" in read(text).warnings
+    assert read(text, columns="id=category_id,parent=parent_id").edges == {
+        ("3", "2"),
+        ("4", "2"),
+        ("5", "3"),
+    }
+
+
+def test_two_lists_that_both_look_like_children_are_told(read):
+    text = json.dumps([{"name": "Peru", "states": [{"name": "Lima"}], "zones": [{"name": "PET"}]}])
+    assert "'states', 'zones' are all read as children" in read(text).warnings
+    assert read(text, columns="children=states").edges == {("Lima", "Peru")}
+
+
+def test_descendants_beside_children_are_no_edges(read):
+    records = [
+        {"id": "a", "children": ["b"], "descendants": ["b", "c"]},
+        {"id": "b", "children": ["c"], "descendants": ["c"]},
+    ]
+    assert read(json.dumps(records)).edges == {("b", "a"), ("c", "b")}

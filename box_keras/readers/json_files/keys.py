@@ -15,6 +15,7 @@ _DOWN = {"child", "children"}
 _LINKS = {"parent": IS_A, PART_OF: PART_OF, HAS_PART: HAS_PART}
 _NAME_ROLES = ("id", "label", "entity")
 _LEAVES = {"items", "products", "members", "leaves", "nodes"}
+_CLOSURES = {"ancestors", "descendants"}
 _SAMPLE = 20_000
 
 
@@ -26,6 +27,7 @@ class Keys:
         links: The keys that point to other entities: the relation, and whether they are children.
         by_path: Whether an entity is named by the names from the root down to it.
         unread: Further keys that list objects with names.
+        rivals: Keys of one object that were all taken for children by their shape alone.
     """
 
     names: list[str]
@@ -35,6 +37,7 @@ class Keys:
     links: dict[str, tuple[str, bool]]
     by_path: bool
     unread: list[str]
+    rivals: list[str]
 
     def phrase(self) -> str:
         roles = [("path" if self.by_path else "id", key) for key in self.names[:1]]
@@ -105,7 +108,11 @@ def find(records: list[dict[str, Any]], given: dict[str, list[str]]) -> Keys:
     labels = given.get("label") or [key for key in with_role("label") if key not in names[:1]]
     definitions = given.get("definition") or with_role("definition")
     unread = [key for key in _nesting_keys(values, names) if key not in links and not given]
-    return Keys(names, labels, definitions, with_role("obsolete"), links, "path" in given, unread)
+    guessed = [key for key in links if key not in usual and not given]
+    together = ([key for key in guessed if record.get(key)] for record in _objects(records))
+    rivals = next((keys for keys in together if len(keys) > 1), []) if len(guessed) > 1 else []
+    obsolete = with_role("obsolete")
+    return Keys(names, labels, definitions, obsolete, links, "path" in given, unread, rivals)
 
 
 def _objects(records: list[Any]) -> Iterator[dict[str, Any]]:
@@ -124,12 +131,18 @@ def _items(values: list[Any]) -> list[Any]:
 def _one_of_each(
     links: dict[str, tuple[str, bool]], values: dict[str, list[Any]]
 ) -> dict[str, tuple[str, bool]]:
-    """Leaves out flags such as `isParent`, and `parent_name` where there is a `parent_id`."""
+    """Leaves out `isParent`, `descendants` beside `children`, `parent_name` beside `parent_id`."""
     links = {
         key: found
         for key, found in links.items()
         if any(item and not isinstance(item, bool) for item in _items(values[key]))
         or not any(isinstance(item, bool) for item in values[key])
+    }
+    direct = {found for key, found in links.items() if headers.key(key) not in _CLOSURES}
+    links = {
+        key: found
+        for key, found in links.items()
+        if found not in direct or headers.key(key) not in _CLOSURES
     }
     by_id = {found for key, found in links.items() if headers.stem(key)[1] != "label"}
     return {

@@ -119,6 +119,15 @@ def _linked(grid: Grid, by_role: dict[str | None, list[int]]) -> Layout | None:
             f"{listed(map(grid.name, rivals))}. Choose with --columns=id=COLUMN,"
             f"{'children' if layout.downward else 'parent'}=COLUMN."
         )
+    ids = (at for at in by_role.get("id", []) if at != entity and (at, link) in shares)
+    for at in ids:
+        is_key = len(values[at]) == len(grid.rows) and grid.column(at) != grid.column(entity)
+        if is_key and shares[at, link] >= 0.5:
+            layout.doubts.append(
+                f"{quoted(grid.name(link))} is read as referring to {quoted(grid.name(entity))}, "
+                f"but it also matches {quoted(grid.name(at))}. Choose with --columns=id=COLUMN,"
+                "parent=COLUMN."
+            )
     return layout
 
 
