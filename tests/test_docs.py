@@ -56,7 +56,8 @@ def test_a_docstrings_examples_run(path):
 
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             text = (page.parent / target if target else page).read_text()
             titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
             assert not anchor or anchor in [

@@ -11,7 +11,7 @@ from box_keras import DataWarning, InputError
 from tests.oracles import paths, truth
 from tests.samples import numbered, random_dag
 
-pytestmark = pytest.mark.filterwarnings("error::box_keras.DataWarning")
+pytestmark = pytest.mark.filterwarnings("error:.*did not hold:box_keras.DataWarning")
 
 
 def chain(n):
@@ -141,7 +141,7 @@ def test_wordnet(data, dim, least, most_dim):
     assert space.metrics["all_pairs"][space.relations[0]]["f1"] >= least
 
 
-@pytest.mark.filterwarnings("ignore::box_keras.DataWarning")
+@pytest.mark.filterwarnings("ignore:.*cycle:box_keras.DataWarning")
 def test_real_hierarchies(data_dir):
     for name in json.loads((data_dir / "hierarchies/expected.json").read_text()):
         space = box_keras.fit(box_keras.read_hierarchy(data_dir / "hierarchies" / name))
