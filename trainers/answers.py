@@ -9,12 +9,13 @@ from trainers.command import note
 from trainers.output import Row
 
 if TYPE_CHECKING:
-    from box_keras.space import BoxSpace, Matches
+    from box_keras.space import BoxSpace, Fact, Matches
 
 Answer = tuple[list[str], list[Row]]
 """Column names and rows."""
 
 _FACT = ["head", "relation", "tail", "probability"]
+LABELLED_FACT = ["head", "head_label", "relation", "tail", "tail_label", "probability"]
 _EXPLAINED = 5  # unknown names in a file
 
 
@@ -84,12 +85,8 @@ def matching(space: "BoxSpace", request: Request) -> Answer:
 
 def missing_facts(space: "BoxSpace", request: Request) -> Answer:
     entity = request.words[0] if request.words else None
-    rows = [
-        fact._asdict()
-        | {"head_label": space.label(fact.head), "tail_label": space.label(fact.tail)}
-        for fact in space.missing_facts(entity, request.relation, request.limit or 20)
-    ]
-    return ["head", "head_label", "relation", "tail", "tail_label", "probability"], rows
+    found = space.missing_facts(entity, request.relation, request.limit or 20)
+    return LABELLED_FACT, [labelled_fact(space, fact) for fact in found]
 
 
 def box(space: "BoxSpace", request: Request) -> Answer:
@@ -110,6 +107,12 @@ def boxes(space: "BoxSpace", request: Request) -> Answer:
         np.savez_compressed(stream, names=np.array(space.names), labels=labels, boxes=table)
     row = {"file": path, "entities": len(table), "dim": space.dim}
     return list(row), [row]
+
+
+def labelled_fact(space: "BoxSpace", fact: "Fact") -> Row:
+    """Returns a row with the columns of `LABELLED_FACT`."""
+    labels = {"head_label": space.label(fact.head), "tail_label": space.label(fact.tail)}
+    return fact._asdict() | labels
 
 
 def _scored(space: "BoxSpace", asked: list[list[str]]) -> list[Row]:

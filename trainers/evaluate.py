@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
+from trainers.answers import LABELLED_FACT, labelled_fact
 from trainers.command import Command, note
 from trainers.metrics_text import print_metrics
 from trainers.model_flags import define_model_flag, load_model
@@ -21,7 +22,7 @@ from trainers.output import Row, print_rows, write_csv
 if TYPE_CHECKING:
     from box_keras.space import BoxSpace
 
-_COLUMNS = ("head", "head_label", "relation", "tail", "tail_label", "probability", "error")
+_COLUMNS = (*LABELLED_FACT, "error")
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -63,11 +64,8 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
 
 def _wrong_rows(space: "BoxSpace", all_heads: bool) -> Iterator[Row]:
     for fact, is_true in space.wrong_facts(all_heads):
-        yield fact._asdict() | {
-            "head_label": space.label(fact.head),
-            "tail_label": space.label(fact.tail),
-            "error": "false negative" if is_true else "false positive",
-        }
+        error = "false negative" if is_true else "false positive"
+        yield labelled_fact(space, fact) | {"error": error}
 
 
 COMMAND = Command(__doc__, define_flags, run)

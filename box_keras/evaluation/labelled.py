@@ -7,7 +7,7 @@ from box_keras.evaluation.scorer import Scorer
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import LabelledPairs
 
-_LEAST = 1e-30  # a threshold of 0 would accept every pair, even one of unknown names
+_LEAST = 1e-30  # a threshold must be positive: the search for pairs takes its logarithm
 
 
 def dev_thresholds(

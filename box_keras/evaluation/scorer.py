@@ -47,7 +47,7 @@ class Scorer:
         def overlap(head: tf.Tensor, least: tf.Tensor) -> tf.Tensor:
             return boxes.least_overlap(boxes.unstack(head), least, *geometry)
 
-        # As graphs, these take a tenth of the time that eager mode needs for a small batch.
+        # For a small batch, a graph is several times as fast as eager mode.
         graph = functools.partial(tf.function, autograph=False)
         self._pairs, self._block = graph(pairs, [some, some]), graph(pairs, jit_compile=True)
         self._volume = graph(volume, [some])

@@ -1,6 +1,7 @@
 """The acyclic graph that is laid out, and its split into a core and the trees that hang from it."""
 
 import dataclasses
+import functools
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class OrderGraph:
     def size(self) -> int:
         return len(self.weight)
 
+    @functools.cached_property
     def is_core(self) -> np.ndarray:
         """Marks the nodes with several parents, and their ancestors. The rest form trees."""
         forks = np.flatnonzero(np.bincount(self.edges[:, 0], minlength=self.size) > 1)
@@ -51,14 +53,14 @@ class OrderGraph:
         """Returns each tree node's parent; -1 for a root and for a node of the core."""
         parent = np.full(self.size, -1)
         parent[self.edges[:, 0]] = self.edges[:, 1]
-        return np.where(self.is_core(), -1, parent)
+        return np.where(self.is_core, -1, parent)
 
     def core(self) -> "OrderGraph":
         """Returns the core, each node weighted with the trees that hang from it.
 
         One more node, the last, stands for all the trees that hang from nothing.
         """
-        is_core = self.is_core()
+        is_core = self.is_core
         weight = self._tree_weights()
         loose = weight[~is_core & (self.tree_parents() < 0)].sum()
         edges = (np.cumsum(is_core) - 1)[self.edges[is_core[self.edges[:, 0]]]]
@@ -69,7 +71,7 @@ class OrderGraph:
     def heads_inside(self) -> np.ndarray:
         """Returns how many entities lie strictly below each node."""
         inside, core = self._tree_weights(), self.core()
-        inside[self.is_core()] = (core.weight @ reachability(core.edges, core.size))[:-1]
+        inside[self.is_core] = (core.weight @ reachability(core.edges, core.size))[:-1]
         return inside - self.weight
 
     def facts(self) -> float:
@@ -86,7 +88,7 @@ class OrderGraph:
         best[child[order]] = parent[order]
         extra = (above[parent] > above[best[child]]) @ core.stake
         values = np.full(len(self.edges), np.inf)
-        values[self.is_core()[self.edges[:, 0]]] = np.where(
+        values[self.is_core[self.edges[:, 0]]] = np.where(
             parent == best[child], np.inf, extra * (core.weight @ above)[child]
         )
         return values

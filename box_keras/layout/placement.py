@@ -15,7 +15,7 @@ def place(graph: OrderGraph, axes: list[Axis]) -> tuple[np.ndarray, np.ndarray]:
 
     Each point of the core becomes a cell, just wide enough for the trees that hang from it.
     """
-    is_core = np.append(graph.is_core(), True)  # the last point holds the trees of no core
+    is_core = np.append(graph.is_core, True)  # the last point holds the trees of no core
     parent = np.append(graph.tree_parents(), -1)
     parent[~is_core & (parent < 0)] = graph.size
     lower, sides = pack_forest(parent, len(axes))
