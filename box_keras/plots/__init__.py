@@ -1,0 +1,1 @@
+"""Figures of a model. They need matplotlib, which is imported only when one is drawn."""

@@ -1,0 +1,110 @@
+"""Which boxes a figure shows: those of the named entities, and of their neighbours."""
+
+import collections
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from box_keras import checks
+from box_keras.errors import InputError
+from box_keras.graphs.hierarchy import Hierarchy
+
+MOST_BOXES = 150
+_FEW_NAMES = 2
+_AROUND_FEW = {"parents": 2, "children": 3, "siblings": 2}
+
+
+class Shown(NamedTuple):
+    """One box of a figure.
+
+    Attributes:
+        name: The entity's id.
+        label: The entity's label, or `""`.
+        relation: The model's first for the entity's own box.
+        role: `named`, `parent`, `child` or `sibling`.
+    """
+
+    name: str
+    label: str
+    relation: str
+    role: str
+
+
+def chosen_relations(hierarchy: Hierarchy, relations: str | Sequence[str] | None) -> list[str]:
+    """Returns these relations, or all, once each and in the hierarchy's order."""
+    if relations is None:
+        return list(hierarchy.relations)
+    listed = [relations] if isinstance(relations, str) else relations
+    slots = sorted({hierarchy.slot(relation) for relation in listed})
+    if not slots:
+        raise InputError(f"Give at least one relation of: {', '.join(hierarchy.relations)}.")
+    return [hierarchy.relations[slot] for slot in slots]
+
+
+def select(
+    hierarchy: Hierarchy,
+    names: str | Sequence[str],
+    relations: str | Sequence[str] | None = None,
+    **counts: int | None,
+) -> list[Shown]:
+    """Returns a box for each name and relation, then one for each neighbour.
+
+    `counts` are the most `parents`, `children` and `siblings` to add for each name.
+    """
+    numbers = hierarchy.index.numbers([names] if isinstance(names, str) else names)
+    roles = dict.fromkeys(numbers.tolist(), "named")
+    if not roles:
+        raise InputError("Name at least one entity to draw.")
+    kinds = chosen_relations(hierarchy, relations)
+    most = {}
+    for group, usual in _AROUND_FEW.items():
+        count = counts.get(group)
+        default = usual if len(roles) <= _FEW_NAMES else 0
+        most[group] = default if count is None else checks.whole(group, count, least=0)
+    _check_count(len(roles) * len(kinds))
+    for entity in list(roles):
+        for neighbour, role in _neighbours(hierarchy, entity, **most):
+            roles.setdefault(neighbour, role)
+    shown = [
+        Shown(hierarchy.names[entity], hierarchy.labels[entity], relation, role)
+        for entity, role in roles.items()
+        for relation in (kinds if role == "named" else kinds[:1])
+    ]
+    _check_count(len(shown))
+    return shown
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_BOXES:
+        raise InputError(
+            f"That makes {count:,} boxes, and a figure holds at most {MOST_BOXES}. "
+            "Ask for fewer names, neighbours or relations."
+        )
+
+
+def _neighbours(
+    hierarchy: Hierarchy, entity: int, parents: int, children: int, siblings: int
+) -> list[tuple[int, str]]:
+    heads, tails = hierarchy.edges().T
+    n_children = np.bincount(tails, minlength=hierarchy.n_entities)
+
+    def foremost(some: np.ndarray, count: int) -> list[int]:
+        some = np.setdiff1d(some, [entity])
+        return some[np.argsort(-n_children[some], kind="stable")][:count].tolist()
+
+    beside = heads[np.isin(tails, tails[heads == entity])]
+    return [
+        *((one, "parent") for one in _nearest_ancestors(heads, tails, entity, parents)),
+        *((one, "child") for one in foremost(heads[tails == entity], children)),
+        *((one, "sibling") for one in foremost(beside, siblings)),
+    ]
+
+
+def _nearest_ancestors(heads: np.ndarray, tails: np.ndarray, entity: int, count: int) -> list[int]:
+    found, waiting = [entity], collections.deque([entity])
+    while waiting and len(found) <= count:
+        new = [tail for tail in tails[heads == waiting.popleft()].tolist() if tail not in found]
+        found += new
+        waiting += new
+    return found[1 : count + 1]
