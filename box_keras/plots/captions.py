@@ -44,7 +44,7 @@ def caption(scene: Scene, texts: list[str]) -> str:
     span = np.ptp(scene.corners[..., scene.dims], axis=(0, 1)).max()
     if len(texts) > 1 and scene.temperature > _SOFT * span:
         sentences.append(
-            f"Edges are soft (temperature {scene.temperature:g}), so a box can score high in one "
+            f"Edges are soft (temperature {scene.temperature:.2g}), so a box can score high in one "
             "that does not contain it."
         )
     if any(box.role != "named" for box in scene.shown):
