@@ -68,6 +68,7 @@ def main() -> None:
             if result.returncode:
                 sys.exit(result.stderr)
             space = box_keras.load(folder)
+        assert isinstance(space, box_keras.BoxSpace)
         scores = ", ".join(
             f"{name} {row['f1']:.3f}" for name, row in space.evaluate(all_heads=True).items()
         )

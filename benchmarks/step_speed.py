@@ -6,45 +6,45 @@ The work is the paper's step on WordNet's hypernyms: 5,000 edges with two negati
 Adam and the regulariser. Contestants take turns, and each one's median round counts.
 """
 
+import itertools
 import statistics
 import time
 from collections.abc import Callable
 
-import keras
 import tensorflow as tf
 
 import box_keras
 from box_keras.graphs.joint import model_inputs
 from box_keras.settings import Settings
 from box_keras.training.dataset import EdgeSampler
-from box_keras.training.paper import paper_model
-from box_keras.training.paper_settings import paper_settings
-from box_keras.training.step import CompiledStep, device_name
+from box_keras.training.defaults import completed
+from box_keras.training.descent import Descent
+from box_keras.training.methods import METHODS
+from box_keras.training.step import device_name
 
 ROUNDS, EPOCHS = 5, 5
 
 
 def main() -> None:
     hierarchy = box_keras.read_hierarchy("wordnet:hypernym")
-    use = paper_settings(hierarchy, Settings("paper")).given()
-    n, edges = hierarchy.n_entities, hierarchy.reduction()
+    hierarchy = hierarchy.with_edges({"is_a": hierarchy.reduction()})
+    settings = completed(hierarchy, Settings("paper"))
+    use, n, edges = settings.given(), hierarchy.n_entities, hierarchy.edges()
     sampler = EdgeSampler(edges, n, use["batch_size"], use["negatives"])
-    batches = sampler.batches(tf.data.Dataset.random(seed=1).batch(2))
+    batches = sampler.labelled_batches(tf.data.Dataset.random(seed=1).batch(2))
     steps = EPOCHS * sampler.steps
 
     def stock(jit_compile: bool | str) -> Callable[[], object]:
-        model = paper_model(hierarchy, use)
-        optimizer = keras.optimizers.Adam(use["learning_rate"])
-        model.compile(optimizer, box_keras.BoxLoss(), jit_compile=jit_compile)
+        model = METHODS["box"].build(n, 1, use)
+        model.compile(METHODS["box"].optimizer(use), box_keras.BoxLoss(), jit_compile=jit_compile)
         data = batches.map(lambda pairs, labels: (model_inputs(pairs, n, False), labels))
         return lambda: model.fit(data, steps_per_epoch=steps, shuffle=False, verbose=0)
 
-    step = CompiledStep(paper_model(hierarchy, use), keras.optimizers.Adam(use["learning_rate"]))
-    stream = iter(batches)
+    epochs = Descent(hierarchy, settings).epochs()
     contestants = {
         "stock model.fit": stock("auto"),
         "stock model.fit, jit_compile=True": stock(True),
-        "compiled step": lambda: step.run(stream, steps),
+        "compiled step": lambda: list(itertools.islice(epochs, EPOCHS)),
     }
     seconds: dict[str, list[float]] = {name: [] for name in contestants}
     for _ in range(1 + ROUNDS):  # the first round compiles

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import wrapt
 
 if TYPE_CHECKING:
+    from box_keras.baselines.build import build_baseline
+    from box_keras.baselines.riemannian_adam import RiemannianAdam
     from box_keras.errors import BoxKerasError, DataWarning, InputError, TrainingError
     from box_keras.fitting import fit
     from box_keras.graphs.hierarchy import Hierarchy
@@ -21,13 +23,18 @@ if TYPE_CHECKING:
     from box_keras.layers.score import BoxScore
     from box_keras.layers.soft_intersection import SoftIntersection
     from box_keras.models import build_joint_model, build_model
+    from box_keras.plots.boxes import plot_boxes
+    from box_keras.plots.volumes import plot_volumes
     from box_keras.readers.read import read_hierarchy
-    from box_keras.space import BoxSpace, load
+    from box_keras.space.baseline import BaselineSpace
+    from box_keras.space.boxes import BoxSpace
+    from box_keras.space.loading import load
     from box_keras.training.dataset import make_dataset
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BaselineSpace",
     "BoxEmbedding",
     "BoxKerasError",
     "BoxLoss",
@@ -39,19 +46,25 @@ __all__ = [
     "InputError",
     "LogVolume",
     "NestedLayout",
+    "RiemannianAdam",
     "SoftIntersection",
     "TrainingError",
     "UniformBoxes",
     "VolumeRegularizer",
+    "build_baseline",
     "build_joint_model",
     "build_model",
     "fit",
     "load",
     "make_dataset",
+    "plot_boxes",
+    "plot_volumes",
     "read_hierarchy",
 ]
 
 _MODULES = {
+    "baselines.build": ("build_baseline",),
+    "baselines.riemannian_adam": ("RiemannianAdam",),
     "errors": ("BoxKerasError", "DataWarning", "InputError", "TrainingError"),
     "fitting": ("fit",),
     "graphs.hierarchy": ("Hierarchy",),
@@ -65,8 +78,12 @@ _MODULES = {
     "layers.score": ("BoxScore",),
     "layers.soft_intersection": ("SoftIntersection",),
     "models": ("build_joint_model", "build_model"),
+    "plots.boxes": ("plot_boxes",),
+    "plots.volumes": ("plot_volumes",),
     "readers.read": ("read_hierarchy",),
-    "space": ("BoxSpace", "load"),
+    "space.baseline": ("BaselineSpace",),
+    "space.boxes": ("BoxSpace",),
+    "space.loading": ("load",),
     "training.dataset": ("make_dataset",),
 }
 
@@ -86,5 +103,5 @@ def __dir__() -> list[str]:
 def _register_layers(_keras: object) -> None:
     """Makes `import box_keras` enough for `keras.models.load_model`, in either import order."""
     for module in _MODULES:
-        if module.startswith("layers."):
+        if module.startswith(("layers.", "baselines.")):
             importlib.import_module(f"{__name__}.{module}")

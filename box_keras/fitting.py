@@ -1,32 +1,39 @@
-"""`fit`: from a hierarchy to a `BoxSpace`."""
+"""`fit`: from a hierarchy to a trained model that answers by name."""
 
 import os
 import time
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, overload
 
 from box_keras.errors import DataWarning, InputError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layout.nested import MAX_DIM
-from box_keras.settings import FAITHFUL, PAPER, Settings
-from box_keras.space import BoxSpace
+from box_keras.settings import FAITHFUL, Settings
+from box_keras.space.baseline import BaselineSpace
+from box_keras.space.boxes import BoxSpace
+from box_keras.space.loading import space_class
 from box_keras.training.faithful import train_faithful
 from box_keras.training.monitor import Monitor, Progress
-from box_keras.training.paper import train_paper
+from box_keras.training.protocol import train_by_protocol
 
-_RECIPES = {FAITHFUL: train_faithful, PAPER: train_paper}
 _EXPECTED_F1 = 99.5
 
 
+@overload
+def fit(
+    hierarchy: Hierarchy, *, model: Literal["box", "box_unregularized"] = "box", **options: Any
+) -> BoxSpace: ...
+@overload
+def fit(hierarchy: Hierarchy, *, model: str, **options: Any) -> BoxSpace | BaselineSpace: ...
 def fit(
     hierarchy: Hierarchy,
     *,
     run_dir: str | os.PathLike[str] | None = None,
     progress: Callable[[Progress], None] | None = None,
     **settings: Any,
-) -> BoxSpace:
-    """Embeds a hierarchy as boxes, and measures the result.
+) -> BoxSpace | BaselineSpace:
+    """Embeds a hierarchy as boxes, or by the baseline that `model` names, and measures the result.
 
     >>> space = fit(Hierarchy.from_edges([("dog", "mammal"), ("mammal", "animal")]))
     >>> space.holds(["dog", "animal"], ["animal", "dog"]).tolist()
@@ -36,7 +43,7 @@ def fit(
         hierarchy: From `read_hierarchy`, or one of `Hierarchy`'s constructors.
         run_dir: A folder for TensorBoard's scalars.
         progress: Called after each step of each stage.
-        **settings: Any field of `box_keras.settings.Settings`: `recipe`, `dim`, `epochs`, `seed`...
+        **settings: Any field of `box_keras.settings.Settings`: `recipe`, `model`, `dim`, `seed`...
 
     Raises:
         InputError: The data or a setting cannot be used.
@@ -53,12 +60,13 @@ def fit(
         )
     if not len(hierarchy.containment_graph()):
         raise InputError("There is nothing to embed: no edge joins two different entities.")
+    train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
     with Monitor(progress, run_dir) as monitor:
-        trained = _RECIPES[chosen.recipe](hierarchy, chosen, monitor)
-        space = BoxSpace(
+        trained = train(hierarchy, chosen, monitor)
+        space = space_class(trained.model)(
             trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
         )
-        all_pairs = space.evaluate()
+        all_pairs = trained.metrics.get("all_pairs") or space.evaluate()
         monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
     space.metrics = {
         "all_pairs": all_pairs,
@@ -70,7 +78,7 @@ def fit(
     return space
 
 
-def _warn_of_shortfall(space: BoxSpace) -> None:
+def _warn_of_shortfall(space: BoxSpace | BaselineSpace) -> None:
     for relation, row in space.metrics["all_pairs"].items():
         if row["f1"] >= _EXPECTED_F1:
             continue

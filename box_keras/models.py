@@ -9,6 +9,7 @@ from box_keras.layers.embedding import BoxEmbedding
 from box_keras.layers.joint_nodes import JointNodes
 from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
 from box_keras.layers.score import BoxScore
+from box_keras.layers.table import TableLayer
 
 EMBEDDING, SCORE = "boxes", "log_probability"
 """The names of the `BoxEmbedding` and the `BoxScore` in both models."""
@@ -28,7 +29,7 @@ def build_model(
     Its inputs are `{"head", "tail"}`, integer ids of shape `(B,)`. Its output is
     log P(tail | head), shape `(B, 1)`. `BoxEmbedding` and `BoxScore` explain the arguments.
     """
-    inputs = _id_inputs("head", "tail")
+    inputs = id_inputs("head", "tail")
     embed = BoxEmbedding(n_entities, dim, initializer, regularizer, name=EMBEDDING)
     score = BoxScore(temperature, beta, name=SCORE)
     return keras.Model(inputs, score([embed(inputs["head"]), embed(inputs["tail"])]), name="box")
@@ -50,7 +51,7 @@ def build_joint_model(
     `head has_part tail`, and 2, for training, asks whether things with the head as a part have the
     tail as a part. Relation number `r` has the codes `2r - 1` and `2r`.
     """
-    inputs = _id_inputs("head", "relation", "tail")
+    inputs = id_inputs("head", "relation", "tail")
     head, tail = JointNodes(n_entities, n_relations, name="nodes")(list(inputs.values()))
     embed = BoxEmbedding(n_relations * n_entities, dim, initializer, regularizer, name=EMBEDDING)
     score = BoxScore(temperature, beta, name=SCORE)
@@ -72,7 +73,13 @@ def build_from_table(table: Tensor, n_relations: int, **options: Any) -> keras.M
     return model
 
 
-def _id_inputs(*names: str) -> dict[str, Tensor]:
+def table_layer(model: keras.Model) -> TableLayer:
+    """Returns the layer that holds a model's boxes, or a baseline's points."""
+    return next(layer for layer in model.layers if isinstance(layer, TableLayer))
+
+
+def id_inputs(*names: str) -> dict[str, Tensor]:
+    """Returns a model's inputs: one batch of integer ids for each name."""
     # Keras casts what it is given to the input's type, and int32 would wrap 2**32 + 1 to entity 1.
     dtype = "int32" if keras.backend.backend() == "jax" else "int64"
     return {name: keras.Input((), dtype=dtype, name=name) for name in names}

@@ -1,18 +1,51 @@
 """`Settings`: everything that decides what `fit` does. Importing it does not load TensorFlow."""
 
 import dataclasses
+import functools
 import os
+from collections.abc import Callable
 from typing import Any
 
 from box_keras import checks
 from box_keras.errors import InputError
 
-FAITHFUL, PAPER = RECIPES = ("faithful", "paper")
+FAITHFUL, PAPER, ANNEALED = RECIPES = ("faithful", "paper", "annealed")
+BOX, UNREGULARIZED = BOX_MODELS = ("box", "box_unregularized")
+ORDER, POINCARE, CONES, TRANSE, COMPLEX = BASELINES = (
+    "order",
+    "poincare",
+    "cones",
+    "transe",
+    "complex",
+)
+MODELS = (*BOX_MODELS, *BASELINES)
 BOUNDS = ("upper", "lower")
 
+# A setting belongs to some methods. A method is a recipe for `box`, or any other model.
+_PENALISED = (PAPER, ANNEALED)
+_TRAINED_BOXES = (*_PENALISED, UNREGULARIZED)
+_TRAINED = (*_TRAINED_BOXES, *BASELINES)
+METHODS = (FAITHFUL, *_TRAINED)
 
-def _setting(kind: type, text: str, default: Any = None, only: str | None = None) -> Any:
-    return dataclasses.field(default=default, metadata={"kind": kind, "help": text, "only": only})
+_count = functools.partial(checks.whole, least=0)
+_amount = functools.partial(checks.positive, or_zero=True)
+_share = functools.partial(_amount, most=1)
+_memory = functools.partial(_amount, most=0.99999)
+
+
+def _setting(
+    kind: type,
+    check: Callable[[str, Any], Any],
+    text: str,
+    only: tuple[str, ...] | None = _TRAINED,
+    default: Any = None,
+) -> Any:
+    metadata = {"kind": kind, "check": check, "help": text, "only": only}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def _choice(choices: tuple[str, ...]) -> Callable[[str, Any], str]:
+    return functools.partial(checks.one_of, choices=choices)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,76 +53,150 @@ class Settings:
     """The keywords of `box_keras.fit` and the flags of the command. `None` leaves it to the recipe.
 
     Raises:
-        InputError: A value is out of range, or belongs to the other recipe.
+        InputError: A value is out of range, or belongs to another recipe or model.
     """
 
-    recipe: str = _setting(
-        str, "faithful reconstructs the hierarchy; paper follows Patel et al. (2020).", FAITHFUL
+    recipe: str | None = _setting(
+        str,
+        _choice(RECIPES),
+        "faithful, the default, reconstructs the hierarchy. paper follows Patel et al. (2020), and "
+        "is the only one for a baseline. annealed predicts better under the same protocol.",
+        None,
     )
-    dim: int | None = _setting(int, "Dimensions of a box. faithful: as needed, 8 to 32. paper: 5.")
+    model: str = _setting(str, _choice(MODELS), f"One of {', '.join(MODELS)}.", None, BOX)
+    dim: int | None = _setting(
+        int,
+        checks.whole,
+        "Dimensions of a box (faithful: as needed, 8 to 32; else 5), or numbers in a point (10).",
+        None,
+    )
     epochs: int | None = _setting(
-        int, "The most epochs. faithful: 4 rebuilds of an inexact layout. paper: 5,000."
+        int, _count, "The most epochs. For faithful, rebuilds of an inexact layout: 4.", None
     )
-    seed: int = _setting(int, "The same seed gives the same model.", 0)
-    temperature: float | None = _setting(float, "How soft a box's sides are.")
+    seed: int = _setting(
+        int, functools.partial(_count, most=2**31 - 2), "The same seed, the same model.", None, 0
+    )
+    temperature: float | None = _setting(
+        float, checks.positive, "How soft a box's sides are.", (FAITHFUL, *_TRAINED_BOXES)
+    )
     holdout: float | None = _setting(
         float,
+        _share,
         "Withhold a parent from this share of the entities that have several, and rank it.",
-        only=FAITHFUL,
+        (FAITHFUL,),
     )
     closure_percent: int | None = _setting(
-        int, "The share of the implied edges that also trains: 0 by default.", only=PAPER
+        int, functools.partial(_count, most=90), "The share of the implied edges that also trains."
     )
-    split_dir: str | None = _setting(str, "A folder with a published split.", only=PAPER)
-    batch_size: int | None = _setting(int, "True edges a step.", only=PAPER)
-    negatives: int | None = _setting(int, "False pairs for each true edge.", only=PAPER)
-    learning_rate: float | None = _setting(float, "Adam's learning rate.", only=PAPER)
-    beta: float | None = _setting(float, "Above 0, train Gumbel boxes of this scale.", only=PAPER)
-    regularization: float | None = _setting(float, "The volume penalty's weight.", only=PAPER)
-    volume_bound: str | None = _setting(
-        str, "upper penalises volumes above the threshold, lower those below.", only=PAPER
+    split_dir: str | None = _setting(
+        str, lambda _, path: os.fspath(path), "A folder with a published split."
     )
-    volume_threshold: float | None = _setting(float, "Where the penalty begins.", only=PAPER)
+    batch_size: int | None = _setting(int, checks.whole, "The most true edges a step.")
     patience: int | None = _setting(
-        int, "Stop after this many epochs without a better dev F1.", only=PAPER
+        int, checks.whole, "Stop after this many epochs without a better dev F1."
+    )
+    learning_rate: float | None = _setting(float, checks.positive, "Adam's first learning rate.")
+    decay: float | None = _setting(
+        float, _share, "The last share of the epochs, over which the rate falls linearly to zero."
+    )
+    momentum: float | None = _setting(float, _memory, "Adam's beta_1.")
+    rms_decay: float | None = _setting(float, _memory, "Adam's beta_2.")
+    damping: float | None = _setting(
+        float,
+        checks.positive,
+        "Adam's epsilon times the batch size. From 1 up, entities with few edges move slowly.",
+    )
+    spread: float | None = _setting(float, checks.positive, "How far apart entities start.")
+    negatives: int | None = _setting(
+        int, checks.whole, "False pairs for each true edge, with a new tail and head in turn."
+    )
+    negative_power: float | None = _setting(
+        float, _share, "Draw negatives by this power of an entity's number of edges, not uniformly."
+    )
+    tail_weight: float | None = _setting(
+        float, checks.positive, "The weight of a false pair with a new tail; a true edge's is 1."
+    )
+    head_weight: float | None = _setting(
+        float, checks.positive, "The weight of a false pair with a new head."
+    )
+    start_weight: float | None = _setting(
+        float, checks.positive, "Both weights start here, and reach their own in the last epoch."
+    )
+    decoys: int | None = _setting(
+        int, _count, "Further entities, with no edge, that serve as negatives and are then dropped."
+    )
+    regularization: float | None = _setting(
+        float,
+        _amount,
+        "The weight of the penalty on volumes, or on the squared lengths of points.",
+        (*_PENALISED, TRANSE, COMPLEX),
+    )
+    volume_bound: str | None = _setting(
+        str,
+        _choice(BOUNDS),
+        "upper penalises volumes above the threshold, lower those below.",
+        _PENALISED,
+    )
+    volume_threshold: float | None = _setting(
+        float, _amount, "Where the penalty on volumes begins.", _PENALISED
+    )
+    beta: float | None = _setting(
+        float, _amount, "Above 0, train Gumbel boxes of this scale.", _TRAINED_BOXES
+    )
+    start_beta: float | None = _setting(
+        float, checks.positive, "Gumbel boxes start at this scale, and end at beta.", _TRAINED_BOXES
+    )
+    label_noise: float | None = _setting(
+        float, _amount, "Added to 1 - P of a false pair, since it may be true.", _TRAINED_BOXES
+    )
+    pull: float | None = _setting(
+        float,
+        _amount,
+        "The weight of the squared distance between the centres of a true edge's boxes.",
+        _TRAINED_BOXES,
+    )
+    margin: float | None = _setting(
+        float,
+        checks.positive,
+        "The energy that a false pair should exceed.",
+        (ORDER, CONES, TRANSE),
+    )
+    pretrain_epochs: int | None = _setting(
+        int, _count, "Epochs of the Poincaré embedding from which cones start.", (CONES,)
     )
 
     def __post_init__(self) -> None:
-        checks.one_of("recipe", self.recipe, RECIPES)
         for field in dataclasses.fields(self):
-            only, value = field.metadata["only"], getattr(self, field.name)
-            if value is None:
-                continue
-            if only not in (None, self.recipe):
+            if (value := getattr(self, field.name)) is not None:  # as a plain value, for JSON
+                object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
+        if self.recipe is None:
+            object.__setattr__(self, "recipe", FAITHFUL if self.model == BOX else PAPER)
+        if self.model != BOX and self.recipe != PAPER:
+            raise InputError(
+                f"recipe={self.recipe} is for model=box. Leave it out for model={self.model}."
+            )
+        for field in dataclasses.fields(self):
+            only = field.metadata["only"]
+            if only and self.method not in only and getattr(self, field.name) is not None:
                 raise InputError(
-                    f"`{field.name}` is a setting of the {only} recipe, but the recipe is "
-                    f"{self.recipe}. Leave it out, or set recipe={only}."
+                    f"`{field.name}` is no setting of {spelled(self.method)}. Leave it out, or "
+                    f"set {' or '.join(map(spelled, only[:3]))}."
                 )
-            object.__setattr__(self, field.name, self._checked(field.name, value))
+        if self.recipe != FAITHFUL and self.epochs is not None:
+            checks.whole("epochs", self.epochs)
 
-    def _checked(self, name: str, value: Any) -> Any:
-        """Returns the value as a plain Python one, which JSON can store."""
-        match name:
-            case "dim" | "batch_size" | "negatives" | "patience":
-                return checks.whole(name, value)
-            case "epochs":
-                return checks.whole(name, value, least=int(self.recipe == PAPER))
-            case "seed":
-                return checks.whole(name, value, least=0, most=2**31 - 2)
-            case "closure_percent":
-                return checks.whole(name, value, least=0, most=90)
-            case "temperature" | "learning_rate":
-                return checks.positive(name, value)
-            case "beta" | "regularization" | "volume_threshold":
-                return checks.positive(name, value, or_zero=True)
-            case "holdout":
-                return checks.positive(name, value, or_zero=True, most=1)
-            case "volume_bound":
-                return checks.one_of(name, value, BOUNDS)
-        return os.fspath(value)
+    @property
+    def method(self) -> str:
+        """The recipe if the model is `box`, and otherwise the model."""
+        return str(self.recipe) if self.model == BOX else self.model
 
     def given(self) -> dict[str, Any]:
         """Returns the settings that are not `None`."""
         return {
             name: value for name, value in dataclasses.asdict(self).items() if value is not None
         }
+
+
+def spelled(method: str) -> str:
+    """Returns the setting that selects a method."""
+    return f"recipe={method}" if method in RECIPES else f"model={method}"

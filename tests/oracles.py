@@ -75,3 +75,41 @@ def edge_lists(n, acyclic=False, most=30):
     pair = st.tuples(st.integers(0, n - 1), st.integers(0, n - 1))
     pair = pair.map(lambda ends: tuple(sorted(ends))) if acyclic else pair
     return st.lists(pair, max_size=most).map(lambda rows: np.array(rows, np.int32).reshape(-1, 2))
+
+
+def ball_distance(x, y):
+    squared = np.sum((x - y) ** 2, axis=-1)
+    return np.arccosh(1 + 2 * squared / ((1 - np.sum(x * x, -1)) * (1 - np.sum(y * y, -1))))
+
+
+def mobius_sum(x, y):
+    xx, yy, xy = (np.sum(a * b, -1, keepdims=True) for a, b in ((x, x), (y, y), (x, y)))
+    return ((1 + 2 * xy + yy) * x + (1 - xx) * y) / (1 + 2 * xy + xx * yy)
+
+
+def ball_step(x, step):
+    """The exponential map, for a step whose Euclidean length is its hyperbolic one."""
+    length = np.linalg.norm(step, axis=-1, keepdims=True)
+    return mobius_sum(x, np.tanh(length / 2) * step / length)
+
+
+def cone_energy(apex, point, k=0.1):
+    xx, yy, xy = (np.sum(a * b, -1) for a, b in ((apex, apex), (point, point), (apex, point)))
+    below = np.sqrt(xx) * np.linalg.norm(apex - point, axis=-1) * np.sqrt(1 + xx * yy - 2 * xy)
+    angle = np.arccos(np.clip((xy * (1 + xx) - xx * (1 + yy)) / below, -1, 1))
+    return np.maximum(0, angle - np.arcsin(k * (1 - xx) / np.sqrt(xx)))
+
+
+def energy(name, head, tail, vector=None, alpha=1.0):
+    head, tail = np.asarray(head, np.float64), np.asarray(tail, np.float64)
+    if name == "order":
+        return np.sum(np.maximum(0, tail - head) ** 2, -1)
+    if name == "poincare":
+        rise = np.linalg.norm(tail, axis=-1) - np.linalg.norm(head, axis=-1)
+        return (1 + alpha * rise) * ball_distance(head, tail)
+    if name == "cones":
+        return cone_energy(tail, head)
+    if name == "transe":
+        return np.linalg.norm(head + vector - tail, axis=-1)
+    h, r, t = (a + 1j * b for a, b in (np.split(v, 2, -1) for v in (head, vector, tail)))
+    return -np.sum(h * r * t.conj(), -1).real

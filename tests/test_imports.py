@@ -11,6 +11,8 @@ PACKAGE = Path(box_keras.__file__).parent
 ORDER = [
     "errors",
     "checks",
+    "whole_files",
+    "stored_json",
     "settings",
     "graphs",
     "layout",
@@ -18,10 +20,13 @@ ORDER = [
     "geometry",
     "layers",
     "models",
+    "baselines",
     "evaluation",
     "training",
+    "search",
     "export",
     "space",
+    "plots",
     "fitting",
 ]
 
@@ -58,7 +63,7 @@ for name in entry.COMMANDS:
 box_keras.read_hierarchy("wordnet:mammals").closure()
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
-    assert python(code).count("--flagfile\n") == 4
+    assert python(code).count("--flagfile\n") == 7
 
 
 @pytest.mark.parametrize(
@@ -68,6 +73,7 @@ assert not {"tensorflow", "keras"} & set(sys.modules)
         "keras, box_keras",
         "box_keras.layers.embedding, keras",
         "box_keras.export.serving, keras",
+        "box_keras.baselines.cones, keras",
     ],
 )
 def test_importing_the_package_is_enough_to_load_a_model(imports, tmp_path):

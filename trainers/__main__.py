@@ -8,6 +8,9 @@ COMMANDS = {
     "describe": "show how a data file is understood",
     "query": "ask an exported model",
     "evaluate": "measure an exported model against its hierarchy",
+    "plot": "draw an exported model's boxes, or the histogram of their volumes",
+    "search": "tune a model's settings on dev data",
+    "reproduce": "run the paper's experiments, and write its tables and figures",
 }
 
 
@@ -17,7 +20,7 @@ def main() -> None:
         importlib.import_module(f"trainers.{name}").COMMAND.main(sys.argv[2:])
     elif name in ("--help", "-h", "help"):
         print("usage: box-keras COMMAND [--help] [flags]\n")
-        print("\n".join(f"  {command:10}{job}" for command, job in COMMANDS.items()))
+        print("\n".join(f"  {command:11}{job}" for command, job in COMMANDS.items()))
     else:
         sys.exit(f"error: Unknown command {name!r}. Choose from: {', '.join(COMMANDS)}.")
 

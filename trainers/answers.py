@@ -1,4 +1,4 @@
-"""The verbs of `query`: each turns words into a call of `BoxSpace`, and its result into rows."""
+"""The verbs of `query`: each turns words into a call of a space, and its result into rows."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,8 @@ from trainers.command import note
 from trainers.output import Row
 
 if TYPE_CHECKING:
-    from box_keras.space import BoxSpace, Fact, Matches
+    from box_keras.space.base import Fact, Space
+    from box_keras.space.boxes import BoxSpace, Matches
 
 Answer = tuple[list[str], list[Row]]
 """Column names and rows."""
@@ -27,13 +28,13 @@ class Request(NamedTuple):
     limit: int | None
 
 
-def probability(space: "BoxSpace", request: Request) -> Answer:
+def probability(space: "Space", request: Request) -> Answer:
     head, *named, tail = request.words
     fact = [head, named[0] if named else request.relation, tail]
     return [*_FACT, "log_probability", "holds"], _scored(space, [fact])
 
 
-def facts(space: "BoxSpace", request: Request) -> Answer:
+def facts(space: "Space", request: Request) -> Answer:
     """A row with an unknown name is kept and marked, as the SavedModel does."""
     from box_keras.readers.questions import read_questions
 
@@ -83,7 +84,7 @@ def matching(space: "BoxSpace", request: Request) -> Answer:
     return _listed(space, space.matching(conditions))
 
 
-def missing_facts(space: "BoxSpace", request: Request) -> Answer:
+def missing_facts(space: "Space", request: Request) -> Answer:
     entity = request.words[0] if request.words else None
     found = space.missing_facts(entity, request.relation, request.limit or 20)
     return LABELLED_FACT, [labelled_fact(space, fact) for fact in found]
@@ -109,13 +110,13 @@ def boxes(space: "BoxSpace", request: Request) -> Answer:
     return list(row), [row]
 
 
-def labelled_fact(space: "BoxSpace", fact: "Fact") -> Row:
+def labelled_fact(space: "Space", fact: "Fact") -> Row:
     """Returns a row with the columns of `LABELLED_FACT`."""
     labels = {"head_label": space.label(fact.head), "tail_label": space.label(fact.tail)}
     return fact._asdict() | labels
 
 
-def _scored(space: "BoxSpace", asked: list[list[str]]) -> list[Row]:
+def _scored(space: "Space", asked: list[list[str]]) -> list[Row]:
     heads, relations, tails = ([fact[at] for fact in asked] for at in range(3))
     results = {
         verb: getattr(space, verb)(heads, tails, relations).tolist()

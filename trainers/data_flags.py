@@ -1,7 +1,7 @@
 """The flags that say which data to read, and how."""
 
 import dataclasses
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -47,6 +47,12 @@ def define_data_flags(values: flags.FlagValues) -> None:
         "merge treats the members of a cycle as equivalent; error refuses the file.",
         flag_values=values,
     )
+
+
+def given_flags(values: flags.FlagValues) -> dict[str, Any]:
+    """Returns those of these flags that the user gave."""
+    names = ("data", *(field.name for field in dataclasses.fields(ReadOptions)))
+    return {name: values[name].value for name in names if values[name].present}
 
 
 def read_flagged(values: flags.FlagValues) -> "Reading":

@@ -20,7 +20,7 @@ from trainers.model_flags import define_model_flag, load_model
 from trainers.output import Row, print_rows, write_csv
 
 if TYPE_CHECKING:
-    from box_keras.space import BoxSpace
+    from box_keras.space.base import Space
 
 _COLUMNS = (*LABELLED_FACT, "error")
 
@@ -62,7 +62,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         print_rows(_COLUMNS, wrong)
 
 
-def _wrong_rows(space: "BoxSpace", all_heads: bool) -> Iterator[Row]:
+def _wrong_rows(space: "Space", all_heads: bool) -> Iterator[Row]:
     for fact, is_true in space.wrong_facts(all_heads):
         error = "false negative" if is_true else "false positive"
         yield labelled_fact(space, fact) | {"error": error}

@@ -1,41 +1,33 @@
-"""Trains boxes on a hierarchy, measures them, and exports a SavedModel.
+"""Trains boxes or a baseline on a hierarchy, measures the model, and exports a SavedModel.
 
 box-keras fit --data=plants.obo --export_dir=saved_models/plants
 box-keras fit --flagfile=trainers/configs/paper_hypernym.flags
 """
 
 import contextlib
-import dataclasses
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from absl import flags
 
 import box_keras
 from box_keras.errors import InputError
 from box_keras.export.versions import check_writable
-from box_keras.settings import PAPER, Settings
+from box_keras.settings import FAITHFUL, Settings
 from trainers import data_flags
+from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
 from trainers.metrics_text import print_metrics
 from trainers.output import Row, print_rows
 from trainers.progress_bar import ProgressBar
+from trainers.settings_flags import define_settings_flags, flagged_settings
 
 if TYPE_CHECKING:
     from box_keras.graphs.hierarchy import Hierarchy
 
-_DEFINERS = {int: flags.DEFINE_integer, float: flags.DEFINE_float, str: flags.DEFINE_string}
-_HOLDOUT = 0.2
 _ANSWER_COLUMNS = ("head", "relation", "tail", "holds", "probability")
-
-
-class _ShareParser(flags.FloatParser):
-    """Lets `--holdout` stand alone, or take a number."""
-
-    def parse(self, argument: Any) -> float:
-        return super().parse({"true": _HOLDOUT, "false": 0}.get(str(argument).lower(), argument))
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -50,33 +42,23 @@ def define_flags(values: flags.FlagValues) -> None:
         "A fact to ask the export, as in 'dog is_a animal'. May be repeated.",
         flag_values=values,
     )
-    for field in dataclasses.fields(Settings):
-        only, text = field.metadata["only"], field.metadata["help"]
-        text += f" For --recipe={only}." if only else ""
-        if field.name == "holdout":
-            text += f" Alone, the flag means {_HOLDOUT}."
-            flag = flags.Flag(
-                _ShareParser(), flags.ArgumentSerializer(), field.name, None, text, boolean=True
-            )
-            flags.DEFINE_flag(flag, values)
-        else:
-            _DEFINERS[field.metadata["kind"]](field.name, field.default, text, flag_values=values)
+    define_settings_flags(values)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    settings = Settings(
-        **{field.name: values[field.name].value for field in dataclasses.fields(Settings)}
-    )
+    settings = Settings(**flagged_settings(values))
     required(values, "data")
     export_dir, run_dir = required(values, "export_dir"), values["run_dir"].value or None
     for folder in filter(None, (export_dir, run_dir)):
         check_writable(folder)
     hierarchy = data_flags.read_data(values)
     facts = [_parse_fact(sentence, hierarchy) for sentence in values["ask"].value]
+    if settings.recipe != FAITHFUL:
+        keep_freed_memory()
 
     from box_keras.training.step import device_name
 
-    if settings.recipe == PAPER:
+    if settings.recipe != FAITHFUL:
         note(f"Training with one XLA-compiled step on device: {device_name()}")
     else:
         note(f"Laying out boxes on the CPU, and scoring them on device: {device_name()}")

@@ -27,6 +27,7 @@ def print_metrics(metrics: dict[str, Any], thresholds: dict[str, float]) -> None
             | {measure: f"{row[measure]:.2f}" for measure in _MEASURES}
             | {count: row[count] for count in ("false_positives", "false_negatives")}
             | {"threshold": thresholds[name]}
+            | ({"f1_at_best_threshold": f"{row['best_f1']:.2f}"} if "best_f1" in row else {})
             for name, row in metrics["all_pairs"].items()
         ]
     )

@@ -9,7 +9,8 @@ from box_keras.export.versions import newest
 from trainers.command import required
 
 if TYPE_CHECKING:
-    from box_keras.space import BoxSpace
+    from box_keras.space.baseline import BaselineSpace
+    from box_keras.space.boxes import BoxSpace
 
 
 def define_model_flag(values: flags.FlagValues) -> None:
@@ -17,6 +18,6 @@ def define_model_flag(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model_dir", None, text, flag_values=values)
 
 
-def load_model(values: flags.FlagValues) -> "BoxSpace":
+def load_model(values: flags.FlagValues) -> "BoxSpace | BaselineSpace":
     version = newest(required(values, "model_dir"))  # a wrong path need not wait for TensorFlow
     return box_keras.load(version)

@@ -20,6 +20,7 @@ from box_keras.plots.canvas import require_matplotlib
 from box_keras.plots.drawing import draw_scene
 from box_keras.plots.files import check_output, save_figure
 from box_keras.plots.scene import SCALES
+from box_keras.plots.source import boxes_of
 from box_keras.plots.volumes import BINS, MOST_BINS, draw_histogram, volume_histogram
 from box_keras.readers.text import printable
 from trainers.command import Command, required
@@ -98,7 +99,7 @@ def _boxes(
 ) -> tuple["Figure", dict[str, Any]]:
     relations, scale = values["relations"].value, values["scale"].value
     counts = {name: values[name].value for name in _NEIGHBOURS}
-    scene = box_scene(load_model(values), names, relations, dims, scale, **counts)
+    scene = box_scene(boxes_of(load_model(values)), names, relations, dims, scale, **counts)
     boxes = [
         box._asdict() | {"min": lower, "max": upper}
         for box, (lower, upper) in zip(
@@ -112,7 +113,7 @@ def _boxes(
 
 def _volumes(values: flags.FlagValues) -> tuple["Figure", dict[str, Any]]:
     relations, bins = values["relations"].value, values["bins"].value
-    histogram = volume_histogram(load_model(values), relations, bins)
+    histogram = volume_histogram(boxes_of(load_model(values)), relations, bins)
     counts = {relation: some.tolist() for relation, some in histogram.counts.items()}
     facts = {"log10_edges": histogram.edges.tolist(), "counts": counts}
     return draw_histogram(histogram, values["title"].value), facts

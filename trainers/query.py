@@ -16,22 +16,20 @@ Put -- before a name that starts with a dash.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from absl import flags
 
+import box_keras
 from box_keras.errors import InputError
 from trainers import answers
 from trainers.command import Command, note
 from trainers.model_flags import define_model_flag, load_model
 from trainers.output import define_csv_flag, print_rows, style_of
 
-if TYPE_CHECKING:
-    from box_keras.space import BoxSpace
-
 
 class _Verb(NamedTuple):
-    answer: Callable[["BoxSpace", answers.Request], answers.Answer]
+    answer: Callable[[Any, answers.Request], answers.Answer]
     fewest_words: int
     most_words: float
     usage: str
@@ -49,6 +47,7 @@ _VERBS = {
     "box": _Verb(answers.box, 1, 1, "ENTITY"),
     "boxes": _Verb(answers.boxes, 1, 1, "FILE.npz"),
 }
+_WITHOUT_BOXES = ("probability", "facts", "missing_facts")
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -74,6 +73,11 @@ def run(values: flags.FlagValues, words: list[str]) -> None:
     if not verb.fewest_words <= len(words) - 1 <= verb.most_words:
         raise InputError(f"Write: {words[0]} {verb.usage}. Put a name with spaces in quotes.")
     space = load_model(values)
+    if words[0] not in _WITHOUT_BOXES and not isinstance(space, box_keras.BoxSpace):
+        raise InputError(
+            f"{words[0]} needs boxes, and this model is a baseline. It answers: "
+            f"{', '.join(_WITHOUT_BOXES)}."
+        )
     relation = space.relations[space.hierarchy.slot(values["relation"].value)]
     columns, rows = verb.answer(space, answers.Request(words[1:], relation, limit))
     if limit and len(rows) > limit:

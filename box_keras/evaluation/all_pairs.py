@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from box_keras.evaluation.f1 import Counts, best_gap
-from box_keras.evaluation.scorer import Scorer
+from box_keras.evaluation.scorers import AnyScorer
 from box_keras.graphs.edges import PairSet
 from box_keras.graphs.hierarchy import Hierarchy
 
@@ -45,7 +45,7 @@ class AllPairs:
     """Measures one relation of a model, on the given heads."""
 
     def __init__(
-        self, scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
+        self, scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
     ) -> None:
         self._scorer, self._hierarchy, self._relation = scorer, hierarchy, relation
         self._tails = hierarchy.tail_nodes(relation)
@@ -101,7 +101,7 @@ class AllPairs:
 
 
 def all_pairs_report(
-    scorer: Scorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
+    scorer: AnyScorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
 ) -> dict[str, dict[str, float]]:
     """Returns each relation's F1, precision, recall and counts, and the number of heads."""
     return {

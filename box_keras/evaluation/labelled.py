@@ -3,7 +3,7 @@
 import numpy as np
 
 from box_keras.evaluation.f1 import Counts, best_gap
-from box_keras.evaluation.scorer import Scorer
+from box_keras.evaluation.scorers import AnyScorer
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import LabelledPairs
 
@@ -11,7 +11,7 @@ _LEAST = 1e-30  # a threshold must be positive: the search for pairs takes its l
 
 
 def dev_thresholds(
-    scorer: Scorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
+    scorer: AnyScorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
 ) -> dict[str, tuple[float, Counts]]:
     """Returns each relation's best threshold on its pairs, and the counts at that threshold."""
     result = {}
@@ -26,7 +26,7 @@ def dev_thresholds(
 
 
 def labelled_counts(
-    scorer: Scorer,
+    scorer: AnyScorer,
     hierarchy: Hierarchy,
     test: dict[str, LabelledPairs],
     thresholds: dict[str, float],
@@ -40,7 +40,7 @@ def labelled_counts(
 
 
 def _probabilities(
-    scorer: Scorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
+    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
 ) -> list[np.ndarray]:
     offset = np.array([0, hierarchy.tail_nodes(relation).start])
     return [scorer.probability(part + offset) for part in (pairs.true, pairs.false)]

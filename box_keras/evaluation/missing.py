@@ -3,7 +3,7 @@
 import numpy as np
 
 from box_keras.evaluation.all_pairs import AllPairs
-from box_keras.evaluation.scorer import Scorer
+from box_keras.evaluation.scorers import AnyScorer
 from box_keras.graphs.edges import PairSet
 from box_keras.graphs.hierarchy import Hierarchy
 
@@ -11,7 +11,7 @@ _FLOORS = (0.5, 0.1, 1e-3, 1e-8, 1e-30)  # the search widens until it has found 
 
 
 def likely_missing(
-    scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray, limit: int
+    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns up to `limit` pairs of entities and their probabilities, the highest first.
 

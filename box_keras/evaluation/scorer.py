@@ -8,11 +8,11 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras.errors import InputError
+from box_keras.evaluation.blocks import grid_in_blocks, pairs_in_blocks, require_tensorflow
 from box_keras.geometry import boxes
 from box_keras.graphs.dominance import dominated
 from box_keras.models import EMBEDDING, SCORE
 
-_BLOCK = 8192  # pairs a compiled call; one shape, so one compilation
 _SLACK = 0.999  # the search lets through a little more than it must, against rounding
 
 
@@ -24,11 +24,7 @@ class Scorer:
     """
 
     def __init__(self, model: keras.Model) -> None:
-        if keras.backend.backend() != "tensorflow":
-            raise InputError(
-                f"fit, load and BoxSpace do not run on Keras's {keras.backend.backend()} backend. "
-                "Set KERAS_BACKEND=tensorflow. A .keras file moves a model between backends."
-            )
+        require_tensorflow()
         if not {EMBEDDING, SCORE} <= {layer.name for layer in model.layers}:
             raise InputError(
                 f"The model needs a BoxEmbedding named {EMBEDDING!r} and a BoxScore named "
@@ -41,6 +37,9 @@ class Scorer:
         def pairs(head: tf.Tensor, tail: tf.Tensor) -> tf.Tensor:
             return score.call([head, tail])[:, 0]
 
+        def row(head: tf.Tensor, tails: tf.Tensor) -> tf.Tensor:
+            return boxes.log_conditional((head[0], head[1]), (tails[0], tails[1]), *geometry, 0)
+
         def volume(box: tf.Tensor) -> tf.Tensor:
             return boxes.log_volume(boxes.unstack(box), *geometry)
 
@@ -50,7 +49,7 @@ class Scorer:
         # For a small batch, a graph is several times as fast as eager mode.
         graph = functools.partial(tf.function, autograph=False)
         self._pairs, self._block = graph(pairs, [some, some]), graph(pairs, jit_compile=True)
-        self._volume = graph(volume, [some])
+        self._grid, self._volume = grid_in_blocks(row), graph(volume, [some])
         self._overlap = graph(overlap, [some, tf.TensorSpec([], some.dtype)])
         self.refresh()
 
@@ -62,14 +61,16 @@ class Scorer:
 
     def log_probability(self, pairs: np.ndarray) -> np.ndarray:
         """Returns log P(tail | head) for `(m, 2)` pairs of nodes."""
-        if len(pairs) <= _BLOCK:
-            return self.of_boxes(self.boxes[pairs[:, 0]], self.boxes[pairs[:, 1]])
-        blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
-        scores = [self._block(*self.boxes.take(block.T, axis=0)).numpy() for block in blocks]
-        return np.concatenate(scores)[: len(pairs)]
+        return pairs_in_blocks(
+            pairs, lambda some: self.boxes.take(some.T, axis=0), self._pairs, self._block
+        )
 
     def probability(self, pairs: np.ndarray) -> np.ndarray:
         return np.exp(self.log_probability(pairs))
+
+    def grid(self, heads: np.ndarray, tails: range) -> np.ndarray:
+        """Returns log P for each head against each tail."""
+        return self._grid(self.boxes[heads], self.boxes[tails.start : tails.stop])
 
     def of_boxes(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
         """Returns log P(tail | head) for any two batches of boxes, which broadcast."""

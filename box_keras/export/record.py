@@ -1,6 +1,6 @@
 """What an export keeps in `assets.extra`, for `load`. No signature reads any of it.
 
-box_keras.json      format_version, relations and thresholds, geometry, settings, metrics
+box_keras.json      format_version, relations and thresholds, architecture, settings, metrics
 hierarchy.json.gz   names, labels, definitions, and each relation's stated edges
 """
 
@@ -28,7 +28,7 @@ class Record:
 
     hierarchy: Hierarchy
     thresholds: dict[str, float]
-    geometry: dict[str, float]
+    architecture: dict[str, Any]
     settings: dict[str, Any]
     metrics: dict[str, Any]
 
@@ -46,7 +46,7 @@ class Record:
                 }
                 for name in data.relations
             ],
-            "geometry": self.geometry,
+            "architecture": self.architecture,
             "settings": self.settings,
             "metrics": self.metrics,
         }
@@ -81,5 +81,5 @@ class Record:
         )
         thresholds = {row["name"]: row["threshold"] for row in relations}
         return cls(
-            hierarchy, thresholds, summary["geometry"], summary["settings"], summary["metrics"]
+            hierarchy, thresholds, summary["architecture"], summary["settings"], summary["metrics"]
         )

@@ -9,11 +9,12 @@ import tensorflow as tf
 
 from box_keras.errors import BoxKerasError, InputError
 from box_keras.export import versions
+from box_keras.export.architecture import blank_model
 from box_keras.export.record import Record
 from box_keras.export.serving import ServingModule
-from box_keras.models import build_from_table
+from box_keras.models import SCORE, table_layer
 
-_TABLE = "table/.ATTRIBUTES/VARIABLE_VALUE"
+_VARIABLE = "{}/.ATTRIBUTES/VARIABLE_VALUE"
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
 
 
@@ -35,9 +36,13 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
     try:
         record = Record.read(version)
         weights = tf.train.load_checkpoint(os.fspath(version / "variables" / "variables"))
-        table = weights.get_tensor(_TABLE)
-        if len(table) != record.hierarchy.n_nodes:
+        table = weights.get_tensor(_VARIABLE.format("table"))
+        model = blank_model(record.architecture, record.hierarchy, table.shape[-1])
+        if table.shape != tuple(table_layer(model).table.shape):
             raise ValueError("its weights and its names do not belong together")
+        table_layer(model).table.assign(table)
+        for weight in model.get_layer(SCORE).weights:
+            weight.assign(weights.get_tensor(_VARIABLE.format(f"score/{weight.name}")))
     except InputError:
         raise
     except _DAMAGE as error:
@@ -45,4 +50,4 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
             f"{version} is damaged, or is no export of box-keras ({error}). Copy or export it "
             "again, or name an earlier version's folder."
         ) from error
-    return build_from_table(table, len(record.hierarchy.relations), **record.geometry), record
+    return model, record

@@ -5,21 +5,24 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from box_keras.baselines.energy import EnergyScore
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import EMBEDDING, SCORE
+from box_keras.models import SCORE, table_layer
 
 Outputs = dict[str, tf.Tensor]
 
 
 class ServingModule(tf.Module):
-    """Owns the one copy of the boxes, and the tables from names to numbers."""
+    """Owns the one copy of the weights, and the tables from names to numbers."""
 
     def __init__(
         self, model: keras.Model, hierarchy: Hierarchy, thresholds: dict[str, float]
     ) -> None:
         super().__init__()
-        embedding, score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
+        embedding, score = table_layer(model), model.get_layer(SCORE)
         self.table = embedding.table.value
+        self.score = {weight.name: weight.value for weight in score.weights}
+        self._takes_relation = isinstance(score, EnergyScore)
         # Bound methods are not tracked, so nothing else of the Keras model is stored.
         self._embed, self._score = embedding.call, score.call
         self._entities = _lookup(hierarchy.index.table)
@@ -36,7 +39,9 @@ class ServingModule(tf.Module):
         known = tf.reduce_all(ids >= 0, axis=0)
         head_node, slot, tail_entity = tf.unstack(tf.maximum(ids, 0), num=3)
         tail_node = slot * self._n_entities + tail_entity
-        log_p = self._score([self._embed(head_node), self._embed(tail_node)])[:, 0]
+        # A model with a vector for each relation has one row for all the nodes of an entity.
+        ends = [self._embed(head_node), self._embed(tail_node % self.table.shape[0])]
+        log_p = self._score([*ends, slot] if self._takes_relation else ends)[:, 0]
         probability = tf.where(known, tf.where(head_node == tail_node, 1.0, tf.exp(log_p)), 0.0)
         holds = known & (probability >= tf.gather(tf.constant(self._thresholds, tf.float32), slot))
         return {"probability": probability, "holds": holds, "known": known}

@@ -50,34 +50,40 @@ def to_weights(lower: Tensor, sides: Tensor) -> Weights:
     return lower, inverse_softplus(sides, SIDE_TEMPERATURE)
 
 
-def intersection(a: Box, b: Box, beta: float = 0.0) -> Box:
+def intersection(a: Box, b: Box, beta: Tensor = 0.0) -> Box:
     """Intersects two boxes, which broadcast. Sides are negative where they do not meet.
 
-    With `beta > 0` the corners are Gumbel variables of that scale (Dasgupta et al. 2020).
+    With `beta > 0` the corners are Gumbel variables of that scale (Dasgupta et al. 2020). A
+    scale that changes during training is a tensor, and must be positive.
     """
-    if beta == 0:
+    if not ops.is_tensor(beta) and beta == 0:
         return maximum(a[0], b[0]), -maximum(-a[1], -b[1])
     return smooth_maximum(a[0], b[0], beta), -smooth_maximum(-a[1], -b[1], beta)
 
 
-def log_volume(box: Box, temperature: float, beta: float = 0.0, axis: int = -1) -> Tensor:
+def log_volume(box: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1) -> Tensor:
     """Returns the logarithm of the soft volume."""
     return log_volume_of_sides(box[1] - box[0], temperature, beta, axis)
 
 
 def log_volume_of_sides(
-    sides: Tensor, temperature: float, beta: float = 0.0, axis: int = -1
+    sides: Tensor, temperature: float, beta: Tensor = 0.0, axis: int = -1
 ) -> Tensor:
     return ops.sum(log_softplus(sides - _gumbel_shrink(beta), temperature), axis=axis)
 
 
 def log_conditional(
-    head: Box, tail: Box, temperature: float, beta: float = 0.0, axis: int = -1
+    head: Box, tail: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1
 ) -> Tensor:
     """Returns log P(tail | head): the share of the head's volume that lies in the tail."""
     shared = log_volume(intersection(head, tail, beta), temperature, beta, axis)
     log_p = shared - log_volume(head, temperature, beta, axis)
     return ops.where(log_p > 0, 0.0, log_p)  # rounding must not give P > 1
+
+
+def centre_distance(a: Box, b: Box, axis: int = -1) -> Tensor:
+    """Returns the squared distance between the centres of two boxes."""
+    return ops.sum(ops.square(a[0] + a[1] - b[0] - b[1]), axis=axis) / 4
 
 
 def least_overlap(head: Box, probability: float, temperature: float, beta: float = 0.0) -> Tensor:
@@ -90,5 +96,5 @@ def least_overlap(head: Box, probability: float, temperature: float, beta: float
     return inverse_softplus(probability * soft_sides, temperature) + _gumbel_shrink(beta)
 
 
-def _gumbel_shrink(beta: float) -> float:
+def _gumbel_shrink(beta: Tensor) -> Tensor:
     return 2 * np.euler_gamma * beta

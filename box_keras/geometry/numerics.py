@@ -2,16 +2,22 @@
 
 Each branch of a `where` is computed on inputs that are safe for it: an infinity in the branch
 that is not taken would still make the gradient NaN. NaN inputs give NaN.
+
+Two functions state their own gradients. From derived ones, XLA builds a training step that computes
+each exponential many times over.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from keras import ops
 
 Tensor = Any
 
-_LINEAR_BELOW = -15.0  # from here down, log(softplus(z)) equals z to float32's precision
+_Differentiable = tuple[Tensor, Callable[[Tensor], Tensor]]
+
+_FLAT_BEYOND = 30.0  # from here on, exp(-|z|) changes nothing in float32, and must not reach 0
 _EXP_CAP = 30.0  # e**30 can be summed over any table, and squared by Adam, without overflow
 
 
@@ -20,17 +26,22 @@ def maximum(a: Tensor, b: Tensor) -> Tensor:
     return ops.where((a >= b) | ops.isnan(a), a, b)
 
 
-def softplus(x: Tensor, temperature: float) -> Tensor:
+def softplus(x: Tensor, temperature: Tensor) -> Tensor:
     """Returns `t * log(1 + exp(x / t))`, which is exactly `x` once `x` is far above `t`."""
     return smooth_maximum(x, 0.0, temperature)
 
 
-def smooth_maximum(a: Tensor, b: Tensor, temperature: float) -> Tensor:
+def smooth_maximum(a: Tensor, b: Tensor, temperature: Tensor) -> Tensor:
     """Returns `t * log(exp(a / t) + exp(b / t))`."""
-    # `where` gives the right gradient at a tie, which `maximum` and `abs` do not.
-    a_wins = a > b
-    larger, gap = ops.where(a_wins, a, b), ops.where(a_wins, b - a, a - b)
-    return larger + temperature * ops.log1p(ops.exp(gap * (1 / temperature)))
+    z = (a - b) * (1 / temperature)
+    return ops.where(z > 0, a, b) + temperature * _excess(z)
+
+
+@ops.custom_gradient
+def _excess(z: Tensor) -> _Differentiable:
+    """Returns `softplus(z) - max(z, 0)`."""
+    e = ops.exp(-ops.abs(z))
+    return ops.log1p(e), lambda upstream: upstream * ops.where(z > 0, -e, e) / (1 + e)
 
 
 def inverse_softplus(y: Tensor, temperature: float) -> Tensor:
@@ -40,9 +51,16 @@ def inverse_softplus(y: Tensor, temperature: float) -> Tensor:
 
 def log_softplus(x: Tensor, temperature: float) -> Tensor:
     """Returns `log(softplus(x))`, which keeps a slope of `1 / t` however negative `x` is."""
-    linear = x < _LINEAR_BELOW * temperature
-    curved = ops.log(softplus(ops.where(linear, 0.0, x), temperature))
-    return ops.where(linear, x * (1 / temperature) + math.log(temperature), curved)
+    return _log_softplus(x * (1 / temperature)) + math.log(temperature)
+
+
+@ops.custom_gradient
+def _log_softplus(z: Tensor) -> _Differentiable:
+    e = ops.exp(-ops.minimum(ops.abs(z), _FLAT_BEYOND))
+    excess = ops.log1p(e)
+    scaled = ops.where(z > 0, z + excess, excess / e)  # softplus(z) / exp(min(z, 0))
+    value = ops.where(z > 0, 0.0, z) + ops.log(scaled)
+    return value, lambda upstream: upstream / ((1 + e) * scaled)
 
 
 def log_complement(log_p: Tensor, epsilon: float) -> Tensor:

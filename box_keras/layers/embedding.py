@@ -5,20 +5,15 @@ from typing import Any
 import keras
 from keras import ops
 
-from box_keras import checks
-from box_keras.errors import InputError
 from box_keras.geometry import boxes
 from box_keras.geometry.numerics import Tensor
-from box_keras.layers.base import BoxLayer, Shape
-from box_keras.layers.ids import checked_ids
+from box_keras.layers.base import Shape
 from box_keras.layers.initializers import UniformBoxes
-
-FORMAT_VERSION = 1
-"""What the table's numbers mean in a saved `.keras` file."""
+from box_keras.layers.table import TableLayer
 
 
 @keras.saving.register_keras_serializable("box_keras")
-class BoxEmbedding(BoxLayer):
+class BoxEmbedding(TableLayer):
     """Turns integer ids of any shape `(...)` into boxes `(..., 2, dim)`.
 
     `[..., 0, :]` is the minimum corner and `[..., 1, :]` the maximum. An id out of range raises
@@ -43,10 +38,7 @@ class BoxEmbedding(BoxLayer):
         regularizer: Any = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**{**kwargs, "autocast": False})
-        self.n_entities = checks.whole("n_entities", n_entities, most=2**31 - 1)
-        self.dim = checks.whole("dim", dim)
-        self.initializer = keras.initializers.get(initializer or UniformBoxes())
+        super().__init__(n_entities, dim, initializer or UniformBoxes(), **kwargs)
         self.regularizer = keras.regularizers.get(regularizer)
 
     def build(self, input_shape: Shape | None = None) -> None:
@@ -58,12 +50,7 @@ class BoxEmbedding(BoxLayer):
         )
 
     def call(self, ids: Tensor) -> Tensor:
-        rows, valid = checked_ids(ids, self.n_entities, "entity id")
-        # Under TensorFlow the reshape makes the gradient dense, which sums the rows of a repeated
-        # id. Keras's Adam gets the sparse form wrong, and updates the whole table either way.
-        table = ops.reshape(self.table, self.table.shape)
-        found = _boxes(ops.take(table, rows, axis=0))
-        return ops.where(valid[..., None, None], found, float("nan"))
+        return _boxes(self._rows(ids))
 
     @property
     def boxes(self) -> Tensor:
@@ -76,25 +63,8 @@ class BoxEmbedding(BoxLayer):
         return (*input_shape, 2, self.dim)
 
     def get_config(self) -> dict[str, Any]:
-        return {
-            **super().get_config(),
-            "format_version": FORMAT_VERSION,
-            "n_entities": self.n_entities,
-            "dim": self.dim,
-            "initializer": keras.initializers.serialize(self.initializer),
-            "regularizer": keras.regularizers.serialize(self.regularizer),
-        }
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "BoxEmbedding":
-        config = dict(config)
-        version = config.pop("format_version", FORMAT_VERSION)
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"These boxes have format {version}, and this box-keras reads up to "
-                f"{FORMAT_VERSION}. Upgrade box-keras."
-            )
-        return super().from_config(config)
+        regularizer = keras.regularizers.serialize(self.regularizer)
+        return {**super().get_config(), "regularizer": regularizer}
 
 
 def _boxes(rows: Tensor) -> Tensor:

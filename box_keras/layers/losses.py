@@ -25,4 +25,11 @@ class BoxLoss(keras.losses.Loss):
 
     def call(self, y_true: Tensor, y_pred: Tensor) -> Tensor:
         label, log_p = (y[:, None] if len(y.shape) == 1 else y for y in (y_true, y_pred))
-        return -ops.mean(label * log_p + (1 - label) * log_complement(log_p, _EPSILON), axis=-1)
+        return ops.mean(self.of_each(label, log_p), axis=-1)
+
+    @staticmethod
+    def of_each(label: Tensor, log_p: Tensor) -> Tensor:
+        """Returns the loss of each pair."""
+        if isinstance(label, float) and label == 1:  # XLA would not drop the second term
+            return -log_p
+        return -(label * log_p + (1 - label) * log_complement(log_p, _EPSILON))

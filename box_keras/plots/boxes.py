@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from box_keras.space import BoxSpace
+    from box_keras.space.boxes import BoxSpace
 
 
 def plot_boxes(

@@ -1,17 +1,28 @@
 """Checks that a model has boxes to draw."""
 
+from typing import TYPE_CHECKING
+
 from box_keras.errors import InputError
 
+if TYPE_CHECKING:
+    from box_keras.space.boxes import BoxSpace
 
-def geometry_of(space: object) -> tuple[float, float]:
-    """Returns the temperature and the beta of a `BoxSpace`, and refuses anything else."""
-    from box_keras.models import SCORE
-    from box_keras.space import BoxSpace
+
+def boxes_of(space: object) -> "BoxSpace":
+    """Returns a `BoxSpace`, and refuses anything else."""
+    from box_keras.space.boxes import BoxSpace
 
     if not isinstance(space, BoxSpace):
         raise InputError(
             "Only a model of boxes can be plotted: a BoxSpace, as `fit` and `load` return. "
             f"A baseline has points, not boxes. Received: {type(space).__name__}"
         )
-    score = space.model.get_layer(SCORE)
+    return space
+
+
+def geometry_of(space: object) -> tuple[float, float]:
+    """Returns the temperature and the beta of a `BoxSpace`."""
+    from box_keras.models import SCORE
+
+    score = boxes_of(space).model.get_layer(SCORE)
     return score.temperature, score.beta

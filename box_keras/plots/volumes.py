@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from box_keras.space import BoxSpace
+    from box_keras.space.boxes import BoxSpace
 
 BINS, MOST_BINS = 40, 1000
 _FRAME = 520.0, 280.0

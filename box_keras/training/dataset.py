@@ -16,6 +16,7 @@ Batch = tuple[tf.Tensor, tf.Tensor]
 """Pairs of nodes `(B, 2)` and their labels `(B,)`."""
 
 _STEPS_AN_EPOCH = 100
+_LOTS = 8  # for each entity, on average, in the urn from which weighted negatives are drawn
 
 
 def make_dataset(
@@ -60,7 +61,7 @@ def make_dataset(
     def as_inputs(pairs: tf.Tensor, labels: tf.Tensor) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
         return joint.model_inputs(pairs, n_entities, is_joint), labels
 
-    batches = sampler.batches(seeds).map(as_inputs)
+    batches = sampler.labelled_batches(seeds).map(as_inputs)
     return batches.apply(tf.data.experimental.assert_cardinality(sampler.steps))
 
 
@@ -72,7 +73,8 @@ class EdgeSampler:
         n_entities: How many nodes there are of each kind. A negative keeps its kind of node.
         batch_size: True edges a batch.
         negatives: False pairs for each.
-        implied: Pairs that must never be labelled false.
+        implied: Pairs that `labelled_batches` must never label false.
+        power: A node is drawn in proportion to this power of one more than its number of edges.
     """
 
     def __init__(
@@ -82,36 +84,59 @@ class EdgeSampler:
         batch_size: int,
         negatives: int,
         implied: np.ndarray | None = None,
+        power: float = 0.0,
     ) -> None:
         if not len(edges):
             raise InputError("There is nothing to train on: no edge joins two different entities.")
         self._n_entities = n_entities
         self._batch_size = checks.whole("batch_size", batch_size)
         self._negatives = checks.whole("negatives", negatives, least=0)
-        self._edges = tf.constant(edges, tf.int64)
+        self._edges = tf.constant(edges, tf.int32)
         self._implied = None if implied is None else tf.constant(PairSet(implied).keys)
+        self._urn = tf.constant(_urn(edges, n_entities, power), tf.int32) if power else None
         self.steps = math.ceil(len(edges) / batch_size)
 
-    def batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
-        """Returns `steps` batches for each seed, a pair of int64."""
-        return seeds.flat_map(self._epoch).prefetch(2)
-
-    def _epoch(self, seed: tf.Tensor) -> tf.data.Dataset:
-        shuffled = tf.random.experimental.stateless_shuffle(self._edges, seed)
+    def labelled_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
+        """Returns `steps` batches of labelled pairs for each seed, a pair of int64."""
         size = self._batch_size
-        return tf.data.Dataset.range(self.steps).map(
-            lambda step: self._batch(
-                shuffled[step * size : (step + 1) * size], tf.random.fold_in(seed, step)
-            )
+
+        def batches(nodes: tf.Tensor) -> tf.data.Dataset:
+            starts = tf.data.Dataset.range(0, self.steps * size, size)
+            return starts.map(lambda start: self._labelled(nodes[:, start : start + size]))
+
+        return _untuned(seeds.map(self._epoch).flat_map(batches).prefetch(2))
+
+    def even_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
+        """Returns one `(steps, 2 + negatives, B)` tensor of nodes for each seed.
+
+        A batch's rows are the heads, the tails, and then new tails and new heads in turn. So that
+        all batches have one shape, fewer than `steps` edges sit out each epoch.
+        """
+        size = len(self._edges) // self.steps
+
+        def batches(seed: tf.Tensor) -> tf.Tensor:
+            nodes = self._epoch(seed)[:, : self.steps * size]
+            return tf.transpose(tf.reshape(nodes, (-1, self.steps, size)), (1, 0, 2))
+
+        return _untuned(seeds.map(batches).prefetch(1))
+
+    def _epoch(self, seed: tf.Tensor) -> tf.Tensor:
+        n, count = self._n_entities, len(self._edges)
+        true = tf.transpose(tf.random.experimental.stateless_shuffle(self._edges, seed))
+        size = n if self._urn is None else n * _LOTS
+        drawn = tf.random.stateless_uniform(
+            (self._negatives, count), tf.random.fold_in(seed, 1), 0, size, tf.int32
+        )
+        drawn += tf.gather(true // n * size, 1 - np.arange(self._negatives) % 2)
+        return tf.concat(
+            [true, drawn if self._urn is None else tf.gather(self._urn, drawn)], axis=0
         )
 
-    def _batch(self, true: tf.Tensor, seed: tf.Tensor) -> Batch:
-        n = self._n_entities
-        drawn = tf.random.stateless_uniform(
-            (self._negatives, tf.shape(true)[0], 1), seed, 0, n, tf.int64
-        )
+    def _labelled(self, nodes: tf.Tensor) -> Batch:
+        nodes = tf.cast(nodes, tf.int64)
+        true = tf.transpose(nodes[:2])
         replaced = (np.arange(self._negatives)[:, None, None] + np.arange(2)) % 2 == 1
-        false = tf.where(replaced, true // n * n + drawn, true)
+        false = tf.where(replaced, nodes[2:, :, None], true)
         holds = tf.zeros(tf.shape(false)[:2], tf.bool)
         if self._implied is not None:
             keys = tf.reshape(pair_keys(false), [-1])
@@ -123,3 +148,20 @@ class EdgeSampler:
             [tf.ones(tf.shape(true)[0]), tf.cast(tf.reshape(holds, [-1]), tf.float32)], 0
         )
         return pairs, labels
+
+
+def _untuned(dataset: tf.data.Dataset) -> tf.data.Dataset:
+    """Closing an iterator waits for the autotuner to wake, which can take a minute."""
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return dataset.with_options(options)
+
+
+def _urn(edges: np.ndarray, n_entities: int, power: float) -> np.ndarray:
+    """Returns `_LOTS * n_entities` nodes of each kind in turn, each about as often as it is due."""
+    kinds = edges.max() // n_entities + 1
+    weights = (1.0 + np.bincount(edges.ravel(), minlength=kinds * n_entities)) ** power
+    by_kind = weights.reshape(kinds, n_entities)
+    shares = np.cumsum(by_kind / by_kind.sum(axis=1, keepdims=True))
+    lots = _LOTS * n_entities
+    return np.searchsorted(shares, (np.arange(kinds * lots) + 0.5) / lots)

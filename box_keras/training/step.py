@@ -1,83 +1,88 @@
-"""The compiled training step: forward pass, gradients and update as one XLA program."""
-
-from collections.abc import Iterator
+"""The compiled training step: an epoch of forward passes and updates as one XLA program."""
 
 import keras
 import tensorflow as tf
 
-from box_keras.geometry import boxes
-from box_keras.layers.losses import BoxLoss
-from box_keras.models import EMBEDDING, SCORE
-from box_keras.training.dataset import Batch
+from box_keras.training import columns
+from box_keras.training.objectives import Batch, Columns, Objective
 
 
 class CompiledStep:
-    """Makes the update that stock `fit` would make to a box model, several times as fast.
+    """Makes the updates that stock `fit` would make to a model, several times as fast.
 
-    It trains a transposed copy of the table, with the batch on the last axis, and `sync` writes
-    that copy back. Losses are summed on the device, so only the end of `run` waits for it. The
-    same code runs on a CPU and on a GPU. It does not check ids: a `Hierarchy` has done that.
+    It trains a transposed copy of the table, and `sync` writes that copy back. Losses are summed on
+    the device, so only the end of `run` waits for it. The same code runs on a CPU and on a GPU. It
+    does not check ids: a `Hierarchy` has done that.
 
     Args:
-        model: From `build_model` or `build_joint_model`, with a `VolumeRegularizer` or none.
+        objective: Holds the model.
         optimizer: A Keras optimizer that has not been used.
+        n_entities: How many nodes there are of each kind.
     """
 
-    def __init__(self, model: keras.Model, optimizer: keras.optimizers.Optimizer) -> None:
-        self._embedding, self._score = model.get_layer(EMBEDDING), model.get_layer(SCORE)
-        halves = boxes.unstack(tf.convert_to_tensor(self._embedding.table))
-        self._weights = [keras.Variable(tf.transpose(half)) for half in halves]
-        self._loss, self._optimizer = BoxLoss(), optimizer
-        optimizer.build(self._weights)
-        self._compiled_step = tf.function(self._step, jit_compile=True)
-        self._compiled_loop = tf.function(self._loop)
+    def __init__(
+        self, objective: Objective, optimizer: keras.optimizers.Optimizer, n_entities: int
+    ) -> None:
+        self._objective, self._optimizer, self._n_entities = objective, optimizer, n_entities
+        self._table = [keras.Variable(part) for part in columns.to_columns(objective.table.value)]
+        for part in self._table:
+            part.constraint = objective.constraint()
+        self.weights = [*self._table, *objective.weights]
+        optimizer.build(self.weights)
+        self._compiled = tf.function(self._loop, jit_compile=True, autograph=False)
 
-    def run(self, batches: Iterator[Batch], steps: int) -> tuple[float, float]:
-        """Trains on the next `steps` batches. Returns the mean loss and the mean penalty."""
-        loss, penalty = self._compiled_loop(batches, tf.constant(steps)).numpy() / steps
+    def run(self, batches: tf.Tensor, progress: float, rate: float) -> tuple[float, float]:
+        """Makes one update for each batch. Returns the mean loss and the mean penalty.
+
+        Args:
+            batches: From `EdgeSampler.even_batches`.
+            progress: How far the objective's schedules have gone, from 0 to 1.
+            rate: The learning rate.
+        """
+        loss, penalty = self._compiled(batches, tf.constant([progress, rate], tf.float32)).numpy()
         return float(loss), float(penalty)
 
+    def rows(self, nodes: tf.Tensor) -> Columns:
+        """Returns the nodes' weights as trained so far."""
+        return [columns.take(part.value, self._row(nodes)) for part in self._table]
+
     def sync(self) -> None:
-        """Gives the model the boxes as trained so far."""
-        lower, raw_sides = map(tf.transpose, self._weights)
-        self._embedding.table.assign(boxes.stack((lower, raw_sides)))
+        """Gives the model the table as trained so far."""
+        table = self._objective.table
+        table.assign(columns.to_rows([part.value for part in self._table], table.shape))
 
-    def _loop(self, batches: Iterator[Batch], steps: tf.Tensor) -> tf.Tensor:
-        total = tf.zeros(2)
-        for _ in tf.range(steps):
-            total += self._compiled_step(*next(batches))
-        return total
+    def _row(self, nodes: tf.Tensor) -> tf.Tensor:
+        """A model with a vector for each relation has one row for all the nodes of an entity."""
+        return nodes % self._n_entities if self._objective.weights else nodes
 
-    def _step(self, pairs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        regularizer, score = self._embedding.regularizer, self._score
-        tables = [tf.convert_to_tensor(weight) for weight in self._weights]
-        ends = tf.cast(tf.transpose(pairs), tf.int32)
-        rows = [[tf.gather(table, ids, axis=1) for ids in (ends[0], ends[1])] for table in tables]
+    def _loop(self, batches: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
+        self._optimizer.learning_rate.assign(schedule[1])
+        steps = batches.shape[0]
+        _, total = tf.while_loop(
+            lambda at, _: at < steps,
+            lambda at, total: (at + 1, total + self._step(batches[at], schedule[0])),
+            (0, tf.zeros(2)),
+        )
+        return total / steps
+
+    def _step(self, nodes: tf.Tensor, progress: tf.Tensor) -> tf.Tensor:
+        groups = nodes[:1], nodes[1:2], nodes[2::2], nodes[3::2]
+        relation = groups[1] // self._n_entities - groups[0] // self._n_entities
+        table = [tf.convert_to_tensor(part) for part in self._table]
+        rows, others = [self.rows(group) for group in groups], self._objective.weights
         with tf.GradientTape() as tape:
-            tape.watch([tables, rows])
-            head, tail = map(boxes.from_weights, zip(*rows, strict=True))
-            log_p = boxes.log_conditional(head, tail, score.temperature, score.beta, axis=0)
-            loss = self._loss(labels, log_p)
-            penalty = regularizer.penalty(tables[1], axis=0) if regularizer else tf.zeros(())
+            tape.watch([table, rows])
+            loss = self._objective.loss(Batch._make([*rows, relation]), progress)
+            penalty = self._objective.penalty(table)
             total = loss + penalty
-        by_table, by_row = tape.gradient(total, [tables, rows], unconnected_gradients="zero")
-        gradients = [
-            _add_columns(dense, tf.reshape(ends, [-1]), tf.concat(sparse, axis=1))
-            for dense, sparse in zip(by_table, by_row, strict=True)
-        ]
-        self._optimizer.apply(gradients, self._weights)
+        by_table, by_rows, by_others = tape.gradient(
+            total, [table, rows, [weight.value for weight in others]], unconnected_gradients="zero"
+        )
+        for group, by_row in zip(groups, by_rows, strict=True):
+            parts = zip(by_table, by_row, strict=True)
+            by_table = [columns.add(part, self._row(group), more) for part, more in parts]
+        self._optimizer.apply([*by_table, *by_others], self.weights)
         return tf.stack([loss, penalty])
-
-
-def _add_columns(table: tf.Tensor, ids: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
-    """Sums repeated ids too. One flat scatter beats the gradient that `tf.gather` would give."""
-    dim, width = table.shape
-    kind = tf.int32 if dim * width < 2**31 else tf.int64
-    places = tf.cast(ids, kind) + width * tf.range(dim, dtype=kind)[:, None]
-    summed = tf.tensor_scatter_nd_add(
-        tf.reshape(table, [-1]), tf.reshape(places, [-1, 1]), tf.reshape(columns, [-1])
-    )
-    return tf.reshape(summed, table.shape)
 
 
 def device_name() -> str:

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from box_keras import InputError, make_dataset
+from box_keras.training.dataset import EdgeSampler
 from tests.oracles import as_set, paths, truth
 from tests.samples import numbered, random_dag
 
@@ -50,6 +52,21 @@ def test_epochs_differ_and_the_seed_fixes_them():
     assert np.array_equal(first, epoch(same))
     assert np.array_equal(second, epoch(same))
     assert not np.array_equal(first, epoch(other))
+
+
+@pytest.mark.parametrize("power", [0.0, 0.75])
+def test_negatives_keep_their_kind_of_node_and_follow_a_power_of_the_degree(power):
+    edges = HIERARCHY.containment_graph()
+    sampler = EdgeSampler(edges, 60, len(edges), 2000, power=power)
+    ((nodes,),) = sampler.even_batches(tf.data.Dataset.from_tensors(np.array([0, 0])))
+    (head, tail), drawn = nodes[:2].numpy(), nodes[2:].numpy()
+    assert as_set(np.stack([head, tail], axis=1)) == as_set(edges)
+    assert (drawn[0::2] // 60 == tail // 60).all()
+    assert (drawn[1::2] // 60 == head // 60).all()
+    due = np.array([1 + np.sum(edges == node) for node in range(120)]).reshape(2, 60) ** power
+    counts = np.bincount(drawn.ravel(), minlength=120).reshape(2, 60)
+    shares = [table / table.sum(axis=1, keepdims=True) for table in (counts, due)]
+    np.testing.assert_allclose(*shares, rtol=0.25)
 
 
 def test_no_edges_is_an_error():

@@ -1,9 +1,10 @@
-"""`BoxSpace`: a trained model that answers by name."""
+"""`Space`: the questions that boxes and baselines both answer."""
 
+import abc
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import keras
 import numpy as np
@@ -12,15 +13,15 @@ from box_keras import checks
 from box_keras.errors import InputError
 from box_keras.evaluation.all_pairs import AllPairs, all_pairs_report, head_samples
 from box_keras.evaluation.missing import likely_missing
-from box_keras.evaluation.scorer import Scorer
+from box_keras.evaluation.scorers import AnyScorer
+from box_keras.export.architecture import architecture_of
 from box_keras.export.record import Record
-from box_keras.export.saved_model import read_model, write_model
+from box_keras.export.saved_model import write_model
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import EMBEDDING, SCORE
+from box_keras.models import table_layer
 
 Names = str | Sequence[str]
-Matches = dict[str, float]
-"""Entity ids and their probabilities, nearest in volume first."""
+_Scorer = TypeVar("_Scorer", bound=AnyScorer)
 
 
 class Fact(NamedTuple):
@@ -32,15 +33,15 @@ class Fact(NamedTuple):
     probability: float
 
 
-class BoxSpace:
-    """Named boxes. `fit` and `load` return one; it can also wrap a model that you trained.
+class Space(abc.ABC, Generic[_Scorer]):
+    """A trained model and the names of its entities. Abstract.
 
     An entity is named by its id, or by a label that only it has; an unknown name raises
     `InputError` with suggestions. `relation=None` means the first relation, usually `is_a`.
-    Every probability comes from the boxes, through the model's own score layer.
+    Every probability comes from the model's weights, through its own score layer.
 
     Args:
-        model: From `build_model` or `build_joint_model`. After training it further, call `refresh`.
+        model: After training it further, call `refresh`.
         hierarchy: Names the model's entities and relations.
         thresholds: For each relation, the least probability at which a fact holds; 0.5 if left out.
         settings: How the model was trained.
@@ -73,36 +74,11 @@ class BoxSpace:
 
     @property
     def dim(self) -> int:
-        return self._scorer.boxes.shape[2]
-
-    @property
-    def boxes(self) -> np.ndarray:
-        """Every entity's own box, shape `(n_entities, 2, dim)`: minimum corner, maximum corner."""
-        return self.relation_boxes()
-
-    def relation_boxes(self, relation: str | None = None) -> np.ndarray:
-        """Returns, for every entity x, the box of the things that have this relation to x."""
-        nodes = self.hierarchy.tail_nodes(relation)
-        return self._scorer.boxes[nodes.start : nodes.stop]
+        return table_layer(self.model).dim
 
     def label(self, entity: str) -> str:
         """Returns an entity's label, or `""`."""
         return self.hierarchy.labels[self._number(entity)]
-
-    def box(self, entity: str, relation: str | None = None) -> np.ndarray:
-        """Returns one row of `relation_boxes`, shape `(2, dim)`."""
-        return self.relation_boxes(relation)[self._number(entity)]
-
-    def log_volume(self, entity: str, relation: str | None = None) -> float:
-        return float(self._scorer.log_volume(self.box(entity, relation)[None])[0])
-
-    def volume(self, entity: str, relation: str | None = None) -> float:
-        """Returns the soft volume of `box`. It orders entities by generality; it is no count.
-
-        At hundreds of dimensions it can be infinite, which `log_volume` never is.
-        """
-        with np.errstate(over="ignore"):
-            return float(np.exp(self.log_volume(entity, relation)))
 
     def log_probability(
         self, heads: Names, tails: Names, relation: Names | None = None
@@ -123,45 +99,6 @@ class BoxSpace:
         """Says for each fact whether its probability reaches the relation's threshold."""
         thresholds = np.array([self.thresholds[name] for name in self.relations], dtype=np.float32)
         return self.probability(heads, tails, relation) >= thresholds[self._slots(relation)]
-
-    def ancestors(self, entity: str, relation: str | None = None) -> Matches:
-        """Returns every other x for which `entity relation x` holds."""
-        number, tails = self._number(entity), self.hierarchy.tail_nodes(relation)
-        least = self.thresholds[self._relation(relation)]
-        ((pairs, probability),) = self._scorer.above(np.array([number]), tails, least)
-        return self._matches(pairs[:, 1], probability, self.boxes[number], [number])
-
-    def descendants(self, entity: str, relation: str | None = None) -> Matches:
-        """Returns every other x for which `x relation entity` holds."""
-        return self.matching([(self._relation(relation), entity)])
-
-    def parts(self, entity: str) -> Matches:
-        """Returns every x for which `entity has_part x` or `x part_of entity` holds."""
-        return self._either(entity, forward="has_part", backward="part_of")
-
-    def wholes(self, entity: str) -> Matches:
-        """Returns every x for which `entity part_of x` or `x has_part entity` holds."""
-        return self._either(entity, forward="part_of", backward="has_part")
-
-    def matching(
-        self, conditions: Iterable[str | tuple[str, str]] = (), **by_relation: Names
-    ) -> Matches:
-        """Returns the other entities inside the intersection of several boxes.
-
-        `matching(is_a=["pet", "feline"])` is what is both, and `matching(is_a="vehicle",
-        has_part="wheel")` mixes relations. `conditions` lists (relation, tail) pairs instead, or
-        plain names for the first relation.
-        """
-        listed = [conditions] if isinstance(conditions, str) else conditions
-        wanted = [(self.relations[0], one) if isinstance(one, str) else one for one in listed]
-        for relation, tails in by_relation.items():
-            wanted += [(relation, tail) for tail in np.atleast_1d(np.array(tails, dtype=object))]
-        if not wanted:
-            raise InputError('Give at least one condition, such as is_a="animal".')
-        shared = self._scorer.intersection([self.box(tail, relation) for relation, tail in wanted])
-        least = min(self.thresholds[relation] for relation, _ in wanted)
-        nodes, probability = self._scorer.inside(shared, self.hierarchy.n_entities, least)
-        return self._matches(nodes, probability, shared, [self._number(tail) for _, tail in wanted])
 
     def missing_facts(
         self, entity: str | None = None, relation: str | None = None, limit: int = 20
@@ -189,34 +126,29 @@ class BoxSpace:
                 yield from zip(facts, wrong.truth.tolist(), strict=True)
 
     def refresh(self) -> None:
-        """Catches up with `model`. If its boxes have moved, `metrics` are measured anew."""
-        if not np.array_equal(self.model.get_layer(EMBEDDING).boxes, self._scorer.boxes):
+        """Catches up with `model`. If its weights have changed, `metrics` are measured anew."""
+        if not all(map(np.array_equal, self.model.get_weights(), self._weights)):
             self._take_snapshot()
             self.metrics = {"all_pairs": self.evaluate()}
 
     def export(self, folder: str | os.PathLike[str]) -> Path:
         """Writes the model as a SavedModel, the next version in `folder`, and returns its path."""
         self.refresh()
-        score = self.model.get_layer(SCORE)
-        geometry = {"temperature": score.temperature, "beta": score.beta}
-        record = Record(self.hierarchy, self.thresholds, geometry, self.settings, self.metrics)
+        architecture = architecture_of(self.model)
+        record = Record(self.hierarchy, self.thresholds, architecture, self.settings, self.metrics)
         return write_model(folder, self.model, record)
 
     def __repr__(self) -> str:
-        relations = ", ".join(self.relations)
-        return f"<BoxSpace of {len(self.names):,} entities, dim {self.dim}: {relations}>"
+        size, relations = f"{len(self.names):,} entities", ", ".join(self.relations)
+        return f"<{type(self).__name__} of {size}, dim {self.dim}: {relations}>"
+
+    @abc.abstractmethod
+    def _new_scorer(self) -> _Scorer:
+        """Returns a scorer of the model as it is now, once the model is known to be sound."""
 
     def _take_snapshot(self) -> None:
-        scorer = Scorer(self.model)
-        if len(scorer.boxes) != self.hierarchy.n_nodes:
-            raise InputError(
-                f"The model has {len(scorer.boxes)} boxes, but the hierarchy needs "
-                f"{self.hierarchy.n_nodes}: one for each entity and relation."
-            )
-        if not np.isfinite(scorer.boxes).all():
-            raise InputError("The model has boxes that are not finite. Train at a lower rate.")
-        scorer.boxes.flags.writeable = False
-        self._scorer = scorer
+        self._scorer = self._new_scorer()
+        self._weights = self.model.get_weights()
 
     def _number(self, entity: str) -> int:
         return int(self.hierarchy.index.numbers([entity])[0])
@@ -248,36 +180,6 @@ class BoxSpace:
         sample = head_samples(len(self.names), self.settings.get("seed", 0))[1]
         return np.arange(len(self.names)) if all_heads else sample
 
-    def _matches(
-        self, nodes: np.ndarray, probability: np.ndarray, near: np.ndarray, left_out: list[int]
-    ) -> Matches:
-        entities, volume = nodes % len(self.names), self._scorer.log_volume
-        order = np.lexsort(
-            (entities, np.abs(volume(self._scorer.boxes[nodes]) - volume(near[None])))
-        )
-        order = order[~np.isin(entities[order], left_out)]
-        found = (self.names[entity] for entity in entities[order].tolist())
-        return dict(zip(found, probability[order].tolist(), strict=True))
-
-    def _either(self, entity: str, forward: str, backward: str) -> Matches:
-        if not {forward, backward} & set(self.relations):
-            known = ", ".join(self.relations)
-            raise InputError(f"This model has neither has_part nor part_of, only {known}.")
-        found = self.ancestors(entity, forward) if forward in self.relations else {}
-        return found | (self.descendants(entity, backward) if backward in self.relations else {})
-
     def _facts(self, relation: str, pairs: np.ndarray, probability: np.ndarray) -> list[Fact]:
         named = zip(self.hierarchy.named(pairs), probability.tolist(), strict=True)
         return [Fact(head, relation, tail, p) for (head, tail), p in named]
-
-
-def load(folder: str | os.PathLike[str]) -> BoxSpace:
-    """Opens the newest version in a model's folder, or the one version that `folder` is.
-
-    Raises:
-        InputError: There is no export, or it is damaged, or its format is newer than this package.
-    """
-    model, record = read_model(folder)
-    space = BoxSpace(model, record.hierarchy, record.thresholds, record.settings, record.metrics)
-    space.ancestors(space.names[0])  # builds the indexes, so that the first question is quick too
-    return space

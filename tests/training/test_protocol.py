@@ -5,9 +5,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import box_keras
 from box_keras import InputError, TrainingError
 from box_keras.settings import Settings
-from box_keras.training.dataset import EdgeSampler
-from box_keras.training.paper_settings import paper_data, paper_settings
-from tests.oracles import as_set
+from box_keras.training.defaults import completed
 from tests.samples import random_dag
 
 HIERARCHY = random_dag(300, second_parents=0.05)
@@ -26,14 +24,6 @@ def test_it_learns_stops_early_restores_the_best_and_logs(tmp_path):
     assert space.metrics["dev"]["is_a"]["f1"] == curve[best] > curve[best + 50]
     assert space.metrics["test"]["is_a"]["f1"] > 55  # saying yes to everything scores 17
 
-    test = paper_data(HIERARCHY, Settings(**space.settings))[1].test["is_a"]
-    found, wrong = (
-        space.holds(*zip(*HIERARCHY.named(p), strict=True)).sum() for p in (test.true, test.false)
-    )
-    assert space.metrics["test"]["is_a"]["f1"] == pytest.approx(
-        200 * found / (found + wrong + len(test.true))
-    )
-
     log = EventAccumulator(str(tmp_path)).Reload()
     assert {"loss", "penalty", "dev_f1", "test_f1/is_a", "all_pairs_f1/is_a"} <= set(
         log.Tags()["tensors"]
@@ -46,20 +36,14 @@ def test_the_same_seed_gives_the_same_model():
     assert not np.array_equal(one, other)
 
 
-def test_a_joint_model_never_trains_on_a_dev_or_test_pair(monkeypatch):
-    hierarchy, trained, original = random_dag(200, parts=30), [], EdgeSampler.__init__
-
-    def spy(self, edges, *rest):
-        trained.append(as_set(edges))
-        original(self, edges, *rest)
-
-    monkeypatch.setattr(EdgeSampler, "__init__", spy)
-    space = fit(hierarchy, epochs=2, closure_percent=50)
-    split = paper_data(hierarchy, Settings(**space.settings))[1]
-    assert set(space.metrics["test"]) == set(space.thresholds) == {"is_a", "has_part"}
-    for part in (split.dev, split.test):
-        assert not as_set(part["is_a"].true) & trained[0]
-        assert not as_set(part["has_part"].true + np.array([0, 200])) & trained[0]
+def test_decoys_leave_no_trace_in_a_joint_model():
+    hierarchy = random_dag(100, parts=20)
+    space = fit(
+        hierarchy, decoys=300, epochs=100, closure_percent=50, progress=(steps := []).append
+    )
+    assert space.model.get_weights()[0].shape == (200, 2, 5)
+    best = max(step.scalars.get("dev_f1", 0) for step in steps)
+    assert space.metrics["dev"]["has_part"]["f1"] == pytest.approx(best)
 
 
 def test_a_loss_that_is_not_finite_stops_with_advice():
@@ -78,7 +62,7 @@ def test_a_loss_that_is_not_finite_stops_with_advice():
 )
 def test_wordnet_defaults_to_the_authors_settings(data, percent, expected):
     given = Settings("paper", closure_percent=percent, dim=7)
-    used = paper_settings(box_keras.read_hierarchy(f"wordnet:{data}"), given)
+    used = completed(box_keras.read_hierarchy(f"wordnet:{data}"), given)
     assert (used.batch_size, used.temperature, used.regularization, used.learning_rate) == expected
     assert used.dim == 7
 
@@ -94,6 +78,10 @@ def test_wordnet_defaults_to_the_authors_settings(data, percent, expected):
         ({"learning_rate": 0.1}, "set recipe=paper"),
         ({"recipe": "paper", "holdout": 0.1}, "set recipe=faithful"),
         ({"recipe": "paper", "epochs": 0}, "epochs=0"),
+        ({"model": "order", "recipe": "annealed"}, "Leave it out for model=order"),
+        ({"model": "poincare", "margin": 1}, "`margin` is no setting of model=poincare"),
+        ({"model": "box_unregularized", "regularization": 1}, "no setting of"),
+        ({"recipe": "paper", "start_beta": 0.1}, "set a beta above 0"),
     ],
 )
 def test_bad_settings_are_named(settings, message):

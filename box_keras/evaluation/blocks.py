@@ -1,0 +1,53 @@
+"""Runs a score over many pairs in blocks of one shape, so that XLA compiles it once."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from box_keras.errors import InputError
+
+_BLOCK = 8192
+
+
+def require_tensorflow() -> None:
+    if keras.backend.backend() != "tensorflow":
+        raise InputError(
+            f"fit, load and BoxSpace do not run on Keras's {keras.backend.backend()} backend. "
+            "Set KERAS_BACKEND=tensorflow. A .keras file moves a model between backends."
+        )
+
+
+def pairs_in_blocks(
+    pairs: np.ndarray, inputs: Callable[[np.ndarray], Any], plain: Any, compiled: Any
+) -> np.ndarray:
+    """Scores `inputs(pairs)`: a few by the function `plain`, and many by its twin `compiled`."""
+    if len(pairs) <= _BLOCK:
+        return plain(*inputs(pairs)).numpy()
+    blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
+    return np.concatenate([compiled(*inputs(block)).numpy() for block in blocks])[: len(pairs)]
+
+
+def grid_in_blocks(row: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:
+    """Returns a function of heads and tails, given as rows, that scores each against each.
+
+    Args:
+        row: Scores one head `(..., 1)` against all tails `(..., n)`, given any further arguments.
+    """
+
+    @tf.function(jit_compile=True, autograph=False)
+    def compiled(heads: tf.Tensor, tails: tf.Tensor, *more: tf.Tensor) -> tf.Tensor:
+        return tf.map_fn(lambda head: row(head[..., None], tails, *more), heads)
+
+    def grid(heads: np.ndarray, tails: np.ndarray, *more: np.ndarray) -> np.ndarray:
+        columns = tf.constant(np.ascontiguousarray(np.moveaxis(tails, 0, -1)))
+        size = int(np.clip(2**21 // len(tails), 1, 256))
+        scores = np.empty((len(heads), len(tails)), heads.dtype)
+        for at in range(0, len(heads), size):
+            block = heads.take(np.arange(at, at + size), axis=0, mode="clip")
+            scores[at : at + size] = compiled(block, columns, *more).numpy()[: len(heads) - at]
+        return scores
+
+    return grid

@@ -1,0 +1,60 @@
+"""The base of the layers that look entities up in a table."""
+
+from typing import Any, Self
+
+import keras
+from keras import ops
+
+from box_keras import checks
+from box_keras.errors import InputError
+from box_keras.geometry.numerics import Tensor
+from box_keras.layers.base import BoxLayer, Shape
+from box_keras.layers.ids import checked_ids
+
+FORMAT_VERSION = 1
+"""What a table's numbers mean in a saved `.keras` file."""
+
+
+class TableLayer(BoxLayer):
+    """A layer whose weight `table` has one row an entity. Abstract."""
+
+    table: keras.Variable
+
+    def __init__(self, n_entities: int, dim: int, initializer: Any, **kwargs: Any) -> None:
+        super().__init__(**{**kwargs, "autocast": False})
+        self.n_entities = checks.whole("n_entities", n_entities, most=2**31 - 1)
+        self.dim = checks.whole("dim", dim)
+        self.initializer = keras.initializers.get(initializer)
+
+    def _rows(self, ids: Tensor) -> Tensor:
+        """An id out of range raises in eager mode, and gives a row of NaN in compiled code."""
+        rows, valid = checked_ids(ids, self.n_entities, "entity id")
+        # Under TensorFlow the reshape makes the gradient dense, which sums the rows of a repeated
+        # id. Keras's Adam gets the sparse form wrong, and updates the whole table either way.
+        found = ops.take(ops.reshape(self.table, self.table.shape), rows, axis=0)
+        for _ in self.table.shape[1:]:
+            valid = valid[..., None]
+        return ops.where(valid, found, float("nan"))
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape, self.dim)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "format_version": FORMAT_VERSION,
+            "n_entities": self.n_entities,
+            "dim": self.dim,
+            "initializer": keras.initializers.serialize(self.initializer),
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        config = dict(config)
+        version = config.pop("format_version", FORMAT_VERSION)
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"This {cls.__name__} has format {version}, and this box-keras reads up to "
+                f"{FORMAT_VERSION}. Upgrade box-keras."
+            )
+        return super().from_config(config)

@@ -1,0 +1,32 @@
+"""`BaselineSpace`: a trained baseline that answers by name."""
+
+import numpy as np
+
+from box_keras.errors import InputError
+from box_keras.evaluation.baseline_scorer import BaselineScorer
+from box_keras.space.base import Space
+
+
+class BaselineSpace(Space[BaselineScorer]):
+    """Named points. `fit` and `load` return one for a baseline.
+
+    `BaselineSpace(model, hierarchy)` wraps a model from `build_baseline`. `Space` explains the
+    arguments and has the questions.
+    """
+
+    @property
+    def points(self) -> np.ndarray:
+        """Every entity's own point, shape `(n_entities, dim)`."""
+        return self._scorer.points[: len(self.names)]
+
+    def _new_scorer(self) -> BaselineScorer:
+        scorer = BaselineScorer(self.model)
+        has, needs = (scorer.n_entities, scorer.n_relations), (len(self.names), len(self.relations))
+        if has != needs:
+            raise InputError(
+                f"The model has (entities, relations) = {has}, but the hierarchy has {needs}."
+            )
+        if not all(np.isfinite(weight).all() for weight in self.model.get_weights()):
+            raise InputError("The model has weights that are not finite. Train at a lower rate.")
+        scorer.points.flags.writeable = False
+        return scorer

@@ -1,0 +1,69 @@
+"""Dev F1 of a model in training, computed from the compiled step's own weights."""
+
+import math
+
+import numpy as np
+import tensorflow as tf
+
+from box_keras.evaluation.f1 import Counts, best_gap
+from box_keras.graphs.splits import LabelledPairs
+from box_keras.training.objectives import Objective, Scores
+from box_keras.training.step import CompiledStep
+
+_BLOCK = 8192  # pairs a step of the compiled loop; their columns fit in a CPU's cache
+
+
+class DevCheck:
+    """Scores the dev pairs of each relation, given by its number. It updates no weight."""
+
+    def __init__(
+        self,
+        step: CompiledStep,
+        objective: Objective,
+        dev: dict[int, LabelledPairs],
+        n_entities: int,
+    ) -> None:
+        self._dev = dev
+        self._blocks = {slot: _blocks(dev[slot], slot * n_entities) for slot in dev}
+
+        def block(nodes: tf.Tensor) -> tf.Tensor:
+            ends = step.rows(nodes[0]), step.rows(nodes[1])
+            return tf.stack(objective.scores(*ends, nodes[1] // n_entities))
+
+        self._score = tf.function(
+            lambda blocks: tf.map_fn(block, blocks, fn_output_signature=tf.float32),
+            jit_compile=True,
+            autograph=False,
+        )
+
+    def best(self) -> tuple[float, int]:
+        """Returns dev F1, or NaN if a score is not finite, and the objective's choice that has it.
+
+        A joint model is for its further relations, so F1 is the mean of theirs.
+        """
+        by_relation = [self._scores(slot) for slot in list(self._dev)[1:] or self._dev]
+        f1 = np.mean([[_f1(*scores) for scores in choices] for choices in by_relation], axis=0)
+        return float(f1.max()), int(f1.argmax())
+
+    def scores(self, choice: int) -> dict[int, Scores]:
+        """Returns every relation's scores under one of the objective's choices."""
+        return {slot: self._scores(slot)[choice] for slot in self._dev}
+
+    def _scores(self, slot: int) -> list[Scores]:
+        true, false = len(self._dev[slot].true), len(self._dev[slot].false)
+        blocks = self._score(self._blocks[slot]).numpy()
+        rows = (blocks[:, choice].ravel() for choice in range(blocks.shape[1]))
+        return [(row[:true], row[true : true + false]) for row in rows]
+
+
+def _blocks(labelled: LabelledPairs, first_tail: int) -> tf.Tensor:
+    pairs = np.concatenate([labelled.true, labelled.false]) + np.array([0, first_tail])
+    size = min(_BLOCK, len(pairs))
+    padded = np.pad(pairs, ((0, -len(pairs) % size), (0, 0)))
+    return tf.constant(padded.reshape(-1, size, 2).transpose(0, 2, 1), tf.int32)
+
+
+def _f1(true: np.ndarray, false: np.ndarray) -> float:
+    if not (np.isfinite(true).all() and np.isfinite(false).all()):
+        return math.nan
+    return Counts.at(best_gap(true, false)[1], true, false).f1

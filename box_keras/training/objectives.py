@@ -1,0 +1,111 @@
+"""What each kind of model minimises, written for a batch on the last axis."""
+
+import abc
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from box_keras.geometry import boxes
+from box_keras.layers.losses import BoxLoss
+from box_keras.models import SCORE, table_layer
+from box_keras.training.defaults import Use
+
+Columns = list[tf.Tensor]
+"""Rows of a model's table, transposed: one `(dim, ...)` tensor for a point, and two for a box."""
+
+Scores = tuple[np.ndarray, np.ndarray]
+"""The scores of true pairs and of false pairs."""
+
+
+class Batch(NamedTuple):
+    """True edges and what corrupts them. The batch is the last axis of every tensor.
+
+    Attributes:
+        head: Each `(dim, 1, B)`, like `tail`.
+        new_tails: Each `(dim, k, B)`, like `new_heads`, where k may be 0.
+        relation: The number of each edge's relation, `(1, B)`.
+    """
+
+    head: Columns
+    tail: Columns
+    new_tails: Columns
+    new_heads: Columns
+    relation: tf.Tensor
+
+
+class Objective(abc.ABC):
+    """Tells the compiled step and the dev check all that differs between models.
+
+    Attributes:
+        table: The model's boxes or points.
+        weights: Its other trainable weights.
+    """
+
+    def __init__(self, model: keras.Model, use: Use) -> None:
+        self._embedding, self._score, self._use = table_layer(model), model.get_layer(SCORE), use
+        self.table, self.weights = self._embedding.table, self._score.trainable_weights
+
+    @abc.abstractmethod
+    def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
+        """Returns the mean loss. `progress` goes from 0 in the first epoch to 1 in the last."""
+
+    @abc.abstractmethod
+    def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
+        """Returns scores that are high for true pairs: one set for each choice left to dev data."""
+
+    def penalty(self, table: Columns) -> tf.Tensor:
+        """Returns the regulariser of the whole table."""
+        return tf.zeros(())
+
+    def constraint(self) -> Any:
+        """Returns what is applied to the table's columns after each update, if anything."""
+        return None
+
+    def settle(self, choice: int, dev: dict[int, Scores]) -> None:  # noqa: B027
+        """Makes the model's output a probability, given a choice's dev scores by relation."""
+
+    def _false_weights(self, progress: tf.Tensor) -> list[Any]:
+        """Returns the weight of a pair with a new tail, and of one with a new head."""
+        start = self._use.get("start_weight")
+        return [_between(start, self._use[end], progress) for end in ("tail_weight", "head_weight")]
+
+    def _mean(self, true: tf.Tensor, false: list[tf.Tensor], progress: tf.Tensor) -> tf.Tensor:
+        """Averages the losses of all pairs, given those with new tails and with new heads."""
+        weighted = zip(self._false_weights(progress), false, strict=True)
+        total = tf.reduce_sum(true) + sum(weight * tf.reduce_sum(loss) for weight, loss in weighted)
+        return total / float(sum(part.shape.num_elements() for part in (true, *false)))
+
+
+class BoxObjective(Objective):
+    """Binary cross-entropy, and the embedding's regulariser."""
+
+    def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
+        head, tail, new_tails, new_heads = (boxes.from_weights(tuple(end)) for end in batch[:4])
+        beta = _between(self._use.get("start_beta"), self._score.beta, progress)
+
+        def cost(label: float, inner: boxes.Box, outer: boxes.Box, discount: float) -> tf.Tensor:
+            log_p = boxes.log_conditional(inner, outer, self._score.temperature, beta, axis=0)
+            return BoxLoss.of_each(label, log_p - discount)
+
+        true = cost(1.0, head, tail, 0.0)
+        if self._use["pull"]:
+            true += self._use["pull"] * boxes.centre_distance(head, tail, axis=0)
+        # -log(1 - P / (1 + noise)) differs from -log(1 - P + noise) by a constant.
+        noise = float(np.log1p(self._use["label_noise"]))
+        false = [cost(0.0, head, new_tails, noise), cost(0.0, new_heads, tail, noise)]
+        return self._mean(true, false, progress)
+
+    def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
+        inner, outer = boxes.from_weights(tuple(head)), boxes.from_weights(tuple(tail))
+        return [boxes.log_conditional(inner, outer, self._score.temperature, self._score.beta, 0)]
+
+    def penalty(self, table: Columns) -> tf.Tensor:
+        regularizer = self._embedding.regularizer
+        return regularizer.penalty(table[1], axis=0) if regularizer else tf.zeros(())
+
+
+def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:
+    """Goes from `start`, if there is one, to `end`, by the same factor in each epoch."""
+    return end if start is None else start * (end / start) ** progress
