@@ -1,0 +1,1 @@
+"""Random search for the settings with the best dev F1."""

@@ -1,0 +1,96 @@
+"""Tunes a model's settings by random search on dev F1, and writes the winner as a flagfile.
+
+  box-keras search --data=wordnet:meronym --model=order --search_dir=runs/order
+  box-keras search ... --vary=learning_rate=0.01:1 --vary=negatives=2:16
+
+The settings that you give are the starting point, and trial 0. The same command resumes, and a
+larger --trials goes on.
+"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from absl import flags
+
+from box_keras.errors import InputError
+from box_keras.export.versions import check_writable
+from box_keras.settings import Settings
+from box_keras.whole_files import write_whole
+from trainers import data_flags
+from trainers.allocator import keep_freed_memory
+from trainers.command import Command, note, required
+from trainers.output import Row, print_rows
+from trainers.settings_flags import define_settings_flags, flagged_settings
+
+if TYPE_CHECKING:
+    from box_keras.search.trials import Trial
+
+_WINNER = "best.flags"
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    text = f"The folder for the trials, their TensorBoard logs and {_WINNER}."
+    flags.DEFINE_string("search_dir", None, text, flag_values=values)
+    text = "How many trials the search has in the end."
+    flags.DEFINE_integer("trials", 20, text, lower_bound=1, flag_values=values)
+    text = (
+        "A setting and its range, as NAME=LOW:HIGH. May be repeated. By default most real-valued "
+        "settings vary around the starting point."
+    )
+    flags.DEFINE_multi_string("vary", [], text, flag_values=values)
+    data_flags.define_data_flags(values)
+    define_settings_flags(values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    settings, ranges = Settings(**flagged_settings(values)), dict(map(_range, values["vary"].value))
+    required(values, "data")
+    folder, count = Path(required(values, "search_dir")), values["trials"].value
+    check_writable(folder)
+    keep_freed_memory()
+    from box_keras.search.random_search import RandomSearch
+
+    search = RandomSearch(data_flags.read_data(values), settings, folder, ranges)
+    if search.trials:
+        note(f"Resuming after {len(search.trials):,} trials")
+    for trial in search.run(count):
+        note(f"Trial {trial.number} {trial.outcome} at dev F1 {trial.dev_f1:.2f}")
+    winner = search.winner()
+    best = data_flags.given_flags(values) | search.settings_of(winner).given()
+    origin = f"# The best of {len(search.trials)} trials: dev F1 {winner.dev_f1:.2f}."
+    write_whole(folder / _WINNER, "\n".join([origin, *map(_flag, best.items()), ""]))
+
+    rows = [_row(trial) for trial in sorted(search.trials, key=lambda trial: -trial.dev_f1)]
+    if values["json"].value:
+        result = {"flagfile": str(folder / _WINNER), "winner": winner.number, "trials": rows}
+        print(json.dumps(result, indent=2))
+        return
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    print_rows(columns, [dict.fromkeys(columns, "") | row for row in rows])
+    print(f"\nTrial {winner.number} won. Pass --flagfile={folder / _WINNER} to fit.")
+
+
+def _range(text: str) -> tuple[str, tuple[float, float]]:
+    name, _, ends = text.partition("=")
+    try:
+        low, high = map(float, ends.split(":"))
+    except ValueError:
+        raise InputError(
+            f"--vary={text} must be NAME=LOW:HIGH, as in learning_rate=0.01:1."
+        ) from None
+    return name, (low, high)
+
+
+def _flag(setting: tuple[str, Any]) -> str:
+    return "--{}={}".format(*setting)
+
+
+def _row(trial: "Trial") -> Row:
+    return {"trial": trial.number, "dev_f1": trial.dev_f1, "outcome": trial.outcome} | trial.values
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()
