@@ -1,0 +1,1 @@
+"""The parts of `reproduce`: the paper's experiments, their records, tables and figures."""

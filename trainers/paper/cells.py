@@ -1,0 +1,106 @@
+"""A cell of a table is a flagfile of `fit`, and one run of it for each of its seeds."""
+
+import dataclasses
+import fnmatch
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from absl import flags
+
+import box_keras
+from box_keras.errors import InputError
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.readers import wordnet
+from box_keras.settings import BOX_MODELS, Settings
+from box_keras.training.defaults import ONE_POINT_AN_ENTITY, completed
+from trainers.settings_flags import define_settings_flags, flagged_settings
+
+CONFIGS = Path(__file__).parents[1] / "configs"
+PERCENTS, NUMBERS = (0, 10, 25, 50), (10, 20, 50, 100)
+
+_HEADLINES = ("hypernym_0_paper", "hypernym_0_annealed", "joint_0_paper", "joint_0_annealed")
+_HEADLINE_SEEDS = (0, 1, 2)
+
+
+class Place(NamedTuple):
+    """Where a cell stands in the tables."""
+
+    data: str
+    percent: int
+    method: str
+    numbers: int = NUMBERS[0]
+
+
+@dataclasses.dataclass(frozen=True)
+class Cell:
+    """One flagfile. Its name is DATA_PERCENT_METHOD, and then any other count of numbers a node.
+
+    Attributes:
+        data: Its `--data`.
+        settings: Its other flags.
+    """
+
+    name: str
+    data: str
+    settings: Settings
+
+    @classmethod
+    def read(cls, path: Path) -> "Cell":
+        values = flags.FlagValues()
+        flags.DEFINE_string("data", None, "", required=True, flag_values=values)
+        define_settings_flags(values)
+        try:
+            values(["reproduce", f"--flagfile={path}"])
+            return cls(path.stem, values["data"].value, Settings(**flagged_settings(values)))
+        except (flags.Error, InputError) as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @property
+    def place(self) -> Place:
+        use, method = self.complete_settings(0), self.settings.method
+        numbers = use["dim"] * (2 if use["model"] in BOX_MODELS else 1)
+        if method in ONE_POINT_AN_ENTITY:
+            numbers //= len(hierarchy_of(self.data).relations)
+        return Place(self.data, use["closure_percent"], method, numbers)
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        return _HEADLINE_SEEDS if self.name in _HEADLINES else (self.settings.seed,)
+
+    @property
+    def has_published_split(self) -> bool:
+        """A joint model's `is_a` edges are the hypernyms, so it shares their split."""
+        return self.data in (wordnet.HYPERNYM, wordnet.JOINT)
+
+    def complete_settings(self, seed: int) -> dict[str, Any]:
+        """Returns all that decides one run, but for the split."""
+        return completed(hierarchy_of(self.data), self.settings).given() | {"seed": seed}
+
+
+@functools.cache
+def hierarchy_of(data: str) -> Hierarchy:
+    return box_keras.read_hierarchy(data)
+
+
+def read_cells(folder: Path) -> dict[str, Cell]:
+    """Returns the folder's cells by name: the headlines first, and the appendix last."""
+
+    def rank(cell: Cell) -> tuple[bool, bool, str]:
+        return cell.name not in _HEADLINES, cell.name[-1].isdigit(), cell.name
+
+    cells = sorted(map(Cell.read, folder.glob("*.flags")), key=rank)
+    return {cell.name: cell for cell in cells}
+
+
+def matching(cells: dict[str, Cell], patterns: list[str]) -> list[Cell]:
+    """Returns the cells that shell patterns name, in the order of the patterns."""
+    names: list[str] = []
+    for pattern in patterns:
+        if not (found := fnmatch.filter(cells, pattern)):
+            raise InputError(
+                f"--cell={pattern} names no cell. A name is like {next(iter(cells))}; "
+                "--list shows them all."
+            )
+        names += found
+    return [cells[name] for name in dict.fromkeys(names)]

@@ -1,0 +1,41 @@
+"""Runs one seed of a cell."""
+
+import contextlib
+import importlib.metadata
+import os
+import shutil
+import warnings
+
+import box_keras
+from box_keras.errors import DataWarning
+from trainers.command import note
+from trainers.paper.cells import Cell, hierarchy_of
+from trainers.paper.records import Results, RunRecord
+from trainers.progress_bar import ProgressBar
+
+
+def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> RunRecord:
+    """Trains and exports the model. Its record comes last, and marks the run as done."""
+    from box_keras.training.step import device_name
+
+    settings, log_dir = cell.complete_settings(seed), results.log_dir(cell, seed)
+    shutil.rmtree(log_dir, ignore_errors=True)  # an interrupted run's curve would overlap this one
+    with contextlib.closing(ProgressBar()) as bar, warnings.catch_warnings(record=True) as caught:
+        space = box_keras.fit(
+            hierarchy_of(cell.data), run_dir=log_dir, progress=bar, split_dir=split_dir, **settings
+        )
+    notes = [str(one.message) for one in caught if one.category is DataWarning]
+    for text in notes:
+        note(f"warning: {text}")
+    if split_dir:  # records are made to be shared
+        notes = [text.replace(os.path.normpath(split_dir), "The published split") for text in notes]
+    space.export(results.model_dir(cell, seed))
+    machine = {"device": device_name(), "cores": _cores(), "box_keras": box_keras.__version__}
+    machine["keras"] = importlib.metadata.version("keras")
+    record = RunRecord(cell.data, bool(split_dir), settings, space.metrics, notes, machine)
+    results.write(cell, seed, record)
+    return record
+
+
+def _cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -1,0 +1,113 @@
+"""Runs the paper's experiments, and writes its tables and figures.
+
+  box-keras reproduce --split_dir=FOLDER
+  box-keras reproduce --split_dir=FOLDER --cell=hypernym_0_annealed --cell='meronym_*'
+  box-keras reproduce --quick
+
+Each cell is a flagfile in trainers/configs/cells. A run that has a record of the same settings is
+not repeated, so the same command resumes.
+"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from box_keras.errors import InputError
+from box_keras.export.versions import check_writable
+from box_keras.whole_files import write_whole
+from trainers.allocator import keep_freed_memory
+from trainers.command import Command, note
+from trainers.output import print_rows
+
+if TYPE_CHECKING:
+    from trainers.paper.cells import Cell
+    from trainers.paper.records import Results
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    texts = {
+        "output_dir": "The folder for records, models, tables and figures: by default runs/paper, "
+        "or runs/quick.",
+        "split_dir": "The published hypernym split's folder. Without it, the split is our own.",
+    }
+    for name, text in texts.items():
+        flags.DEFINE_string(name, None, text, flag_values=values)
+    text = "Run only the cells of this name or shell pattern. May be repeated."
+    flags.DEFINE_multi_string("cell", [], text, flag_values=values)
+    texts = {
+        "quick": "Instead, train each model briefly on the mammals.",
+        "list": "Run nothing: show each cell, and how many of its runs are done.",
+        "tables_only": "Run nothing: write the tables from the records that there are.",
+    }
+    for name, text in texts.items():
+        flags.DEFINE_bool(name, False, text, flag_values=values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    from trainers.paper.cells import CONFIGS, matching, read_cells  # SciPy: too slow for --help
+    from trainers.paper.figures import draw_figures
+    from trainers.paper.records import Results
+    from trainers.paper.tables import tables
+
+    quick = values["quick"].value
+    results = Results(Path(values["output_dir"].value or f"runs/{'quick' if quick else 'paper'}"))
+    cells = read_cells(CONFIGS / ("quick" if quick else "cells"))
+    chosen = matching(cells, values["cell"].value or ["*"])
+    if values["list"].value:
+        _print_cells(chosen, results, values["json"].value)
+        return
+    check_writable(results.folder)
+    if not values["tables_only"].value:
+        _run_missing(chosen, values["split_dir"].value or None, results)
+
+    runs = {cell.place: results.records(cell) for cell in cells.values()}
+    page, path = tables(runs), results.folder / "tables.md"
+    write_whole(path, page)
+    files = [path, *([] if values["tables_only"].value else draw_figures(chosen, results))]
+    note(f"Wrote {', '.join(map(str, files))}")
+    if values["json"].value:
+        rows = [
+            {"cell": name, "test_f1": [record.test_f1 for record in runs[cell.place]]}
+            for name, cell in cells.items()
+        ]
+        print(json.dumps({"files": list(map(str, files)), "cells": rows}, indent=2))
+    else:
+        print(page, end="")
+
+
+def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results") -> None:
+    from trainers.paper.running import run_cell
+
+    if split_dir and not Path(split_dir).is_dir():
+        raise InputError(f"--split_dir={split_dir} is not a folder. Give the published split's.")
+    todo = []
+    for cell in cells:
+        split = split_dir if cell.has_published_split else None
+        for seed in cell.seeds:
+            # A run on the published split is never replaced by one on our own.
+            if not (record := results.record(cell, seed)) or (split and not record.published_split):
+                todo.append((cell, seed, split))
+    if any(cell.has_published_split and not split for cell, _, split in todo):
+        note(
+            "warning: Without --split_dir, hypernymy is measured on our own split, not the paper's."
+        )
+    keep_freed_memory()
+    for done, (cell, seed, split) in enumerate(todo):
+        note(f"Run {done + 1} of {len(todo)}: {cell.name}, seed {seed}")
+        run_cell(cell, seed, split, results)
+
+
+def _print_cells(cells: list["Cell"], results: "Results", as_json: bool) -> None:
+    rows = [
+        {"cell": cell.name, "runs": len(cell.seeds), "done": len(results.records(cell))}
+        for cell in cells
+    ]
+    print_rows(("cell", "runs", "done"), rows, "json" if as_json else "table")
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()
