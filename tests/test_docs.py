@@ -13,9 +13,12 @@ ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
     "docs/asking.md",
+    "docs/baselines.md",
     "docs/layers.md",
     "docs/paper-recipe.md",
+    "docs/plots.md",
     "docs/saved-model.md",
+    "docs/search.md",
 ]
 WITH_EXAMPLES = [
     path for path in sorted((ROOT / "box_keras").rglob("*.py")) if ">>> " in path.read_text()

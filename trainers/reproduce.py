@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
-from box_keras.errors import InputError
+from box_keras.errors import InputError, TrainingError
 from box_keras.export.versions import check_writable
 from box_keras.whole_files import write_whole
 from trainers.allocator import keep_freed_memory
@@ -59,11 +59,11 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         _print_cells(chosen, results, values["json"].value)
         return
     check_writable(results.folder)
-    if not values["tables_only"].value:
-        _run_missing(chosen, values["split_dir"].value or None, results)
+    split_dir = values["split_dir"].value or None
+    failed = [] if values["tables_only"].value else _run_missing(chosen, split_dir, results)
 
     runs = {cell.place: results.records(cell) for cell in cells.values()}
-    page, path = tables(runs), results.folder / "tables.md"
+    page, path = tables(runs), results.folder / ("quick_tables.md" if quick else "tables.md")
     write_whole(path, page)
     files = [path, *([] if values["tables_only"].value else draw_figures(chosen, results))]
     note(f"Wrote {', '.join(map(str, files))}")
@@ -75,9 +75,12 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         print(json.dumps({"files": list(map(str, files)), "cells": rows}, indent=2))
     else:
         print(page, end="")
+    if failed:
+        raise TrainingError(f"These diverged, and are marked as not run: {'; '.join(failed)}.")
 
 
-def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results") -> None:
+def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results") -> list[str]:
+    """Returns the runs that diverged."""
     from trainers.paper.running import run_cell
 
     if split_dir and not Path(split_dir).is_dir():
@@ -86,7 +89,7 @@ def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results")
     for cell in cells:
         split = split_dir if cell.has_published_split else None
         for seed in cell.seeds:
-            # A run on the published split is never replaced by one on our own.
+            # A run on the published split also stands for one on our own, but not the reverse.
             if not (record := results.record(cell, seed)) or (split and not record.published_split):
                 todo.append((cell, seed, split))
     if any(cell.has_published_split and not split for cell, _, split in todo):
@@ -94,9 +97,15 @@ def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results")
             "warning: Without --split_dir, hypernymy is measured on our own split, not the paper's."
         )
     keep_freed_memory()
+    failed = []
     for done, (cell, seed, split) in enumerate(todo):
         note(f"Run {done + 1} of {len(todo)}: {cell.name}, seed {seed}")
-        run_cell(cell, seed, split, results)
+        try:
+            run_cell(cell, seed, split, results)
+        except TrainingError as error:
+            note(f"warning: {error}")
+            failed.append(f"{cell.name}, seed {seed}")
+    return failed
 
 
 def _print_cells(cells: list["Cell"], results: "Results", as_json: bool) -> None:

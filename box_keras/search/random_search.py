@@ -48,6 +48,9 @@ class RandomSearch:
             )
         self._start, self._folder = completed(hierarchy, settings), Path(folder)
         self._ranges = checked_ranges(ranges or ranges_around(self._start), self._start)
+        for name, ends in self._ranges.items():
+            if name in ("beta", "start_beta"):  # each is valid only with the other
+                completed(hierarchy, dataclasses.replace(self._start, **{name: ends[0]}))
         split = protocol_split(hierarchy, self._start)
         self._train, self._dev = split.train, split.dev
         self._plan = self._start.given() | {"the data's checksum": self._checksum()}
@@ -82,8 +85,8 @@ class RandomSearch:
         use, start = self._start.given(), time.perf_counter()
         first = {name: use[name] for name in self._ranges if name in use}
         trial = Trial(number, drawn(self._ranges, use["seed"], number) if number else first)
-        run = Run(self._train, self._dev, self.settings_of(trial))
         try:
+            run = Run(self._train, self._dev, self.settings_of(trial))
             with contextlib.closing(run.epochs()) as epochs:
                 for scalars in (scalars for scalars in epochs if "dev_f1" in scalars):
                     trial.curve.append((run.epochs_run, scalars["dev_f1"]))
@@ -92,6 +95,10 @@ class RandomSearch:
                         break
         except TrainingError:
             trial.outcome = stored.DIVERGED
+        except InputError:  # within a range, but not for this model, as an odd dim for ComplEx
+            if not number:
+                raise
+            trial.outcome = stored.REFUSED
         trial.seconds = time.perf_counter() - start
         return trial
 

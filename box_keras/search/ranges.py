@@ -54,7 +54,7 @@ def checked_ranges(ranges: Mapping[str, tuple[float, float]], start: Settings) -
         if not -math.inf < low <= high < math.inf:
             raise InputError(f"A range is LOW:HIGH, both finite. Received: {name}={low}:{high}")
         for end in (low, high):
-            dataclasses.replace(start, **{name: _rounded(name, end)})
+            dataclasses.replace(start, **{name: _KINDS[name](end)})
     return {name: (float(low), float(high)) for name, (low, high) in sorted(ranges.items())}
 
 

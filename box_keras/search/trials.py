@@ -9,9 +9,9 @@ from box_keras.errors import InputError
 from box_keras.stored_json import read_record, write_record
 
 FORMAT_VERSION = 1
-FINISHED, DROPPED, DIVERGED = "finished", "dropped", "diverged"
+FINISHED, DROPPED, DIVERGED, REFUSED = "finished", "dropped", "diverged", "refused"
 
-_GRACE = 0.5  # of the epochs: with a falling rate, earlier curves say little of their end
+_GRACE = 0.5  # of a finished trial's epochs: with a falling rate, an early curve says little
 
 
 @dataclasses.dataclass
@@ -43,10 +43,12 @@ class Trial:
 def is_poor(trial: Trial, earlier: list[Trial], epochs: int) -> bool:
     """Says whether a trial that is at least half done trails the median finished trial."""
     epoch = trial.curve[-1][0]
-    rivals = [other.best_by(epoch) for other in earlier if other.outcome == FINISHED]
-    if len(rivals) < 2 or not _GRACE * epochs <= epoch < epochs:
+    rivals = [other for other in earlier if other.outcome == FINISHED]
+    if len(rivals) < 2 or epoch == epochs:
         return False
-    return trial.dev_f1 < statistics.median(rivals)
+    if epoch < _GRACE * statistics.median(other.curve[-1][0] for other in rivals):
+        return False
+    return trial.dev_f1 < statistics.median(other.best_by(epoch) for other in rivals)
 
 
 def read_trials(path: Path, plan: dict[str, Any]) -> list[Trial]:

@@ -30,6 +30,10 @@ def test_every_methods_default_ranges_are_valid_and_hold_its_start(method):
     assert all(low < start.given()[name] <= high for name, (low, high) in ranges.items())
 
 
+def test_an_end_is_checked_as_it_was_given():
+    assert checked_ranges({"rms_decay": (0.9, 0.9999)}, Settings(model="order"))
+
+
 @pytest.mark.parametrize(
     ("ranges", "message"),
     [

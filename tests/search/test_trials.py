@@ -27,6 +27,10 @@ def test_a_trial_is_poor_if_it_trails_the_median_at_the_same_epoch(f1, expected)
     assert not is_poor(trial(*f1), EARLIER[1:], 40)
 
 
+def test_half_done_is_measured_by_trials_that_stopped_early():
+    assert is_poor(trial(1, 44), EARLIER, 5000)
+
+
 def test_stored_trials_come_back_only_under_their_plan_and_format(tmp_path):
     path, plan = tmp_path / "search.json", {"seed": 1, "the range of margin": [1.0, 2.0]}
     assert read_trials(path, plan) == []

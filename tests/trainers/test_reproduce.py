@@ -27,7 +27,7 @@ def row(page, title):
 
 
 def test_quick_mode_trains_every_method_and_its_table_has_each_models_own_figure(quick):
-    page = (quick / "tables.md").read_text()
+    page = (quick / "quick_tables.md").read_text()
     assert row(page, "entities") == ["1,182"]
     methods = {cell.settings.method for cell in read_cells(CONFIGS / "quick").values()}
     assert methods == set(METHODS) - {FAITHFUL}
@@ -36,7 +36,7 @@ def test_quick_mode_trains_every_method_and_its_table_has_each_models_own_figure
         assert row(page, title) == [f"{f1:.1f}"]
         assert f1 > 50
     assert "not run" not in page
-    assert {path.name for path in quick.glob("*.png")} == {"dog.png", "volumes.png"}
+    assert {path.name for path in quick.glob("*.png")} == {"quick_dog.png", "quick_volumes.png"}
 
 
 def test_it_repeats_only_the_chosen_runs_that_lack_a_current_record(quick, run, tmp_path):
@@ -51,11 +51,22 @@ def test_it_repeats_only_the_chosen_runs_that_lack_a_current_record(quick, run, 
     printed = run("reproduce", *flags, "--cell=*_order", "--cell=mammals_10_paper")
     assert [path.name for path in (tmp_path / "models").iterdir()] == [stale.stem]
     assert row(printed.out, "entailment cones") == ["not run"]
-    first = (quick / "tables.md").read_text()
+    first = (quick / "quick_tables.md").read_text()
     assert row(printed.out, "order embeddings") == row(first, "order embeddings")
 
     stale.write_text(stale.read_text().replace('"test"', '"exam"'))
     assert f"{stale} is damaged" in run("reproduce", *flags, fails=True)
+
+
+def test_a_run_that_diverges_does_not_hold_up_the_others(tmp_path, monkeypatch, capsys):
+    def diverge(*_):
+        raise box_keras.TrainingError("The loss is not finite.")
+
+    monkeypatch.setattr("trainers.paper.running.run_cell", diverge)
+    with pytest.raises(SystemExit, match="1"):
+        COMMAND.main(["--quick", f"--output_dir={tmp_path}", "--cell=*_co*"])
+    assert "mammals_10_complex, seed 0; mammals_10_cones, seed 0" in capsys.readouterr().err
+    assert row((tmp_path / "quick_tables.md").read_text(), "ComplEx") == ["not run"]
 
 
 def test_query_asks_a_baseline_what_needs_no_boxes(quick, run):

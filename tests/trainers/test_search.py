@@ -62,6 +62,8 @@ def test_it_resumes_drops_logs_and_writes_a_winner_that_fit_repeats(
     [
         (["--vary=margin"], "--vary=margin must be NAME=LOW:HIGH"),
         (["--search_dir="], "--search_dir is required"),
+        (["--model=box_unregularized", "--vary=start_beta=0.1:1"], "set a beta above 0"),
+        (["--model=complex", "--dim=3"], "even `dim`"),
         (["--trials=0"], "--trials=0"),
         (["--trials=1", "--learning_rate=1e38"], "No trial ended with a finite loss"),
     ],
@@ -69,6 +71,12 @@ def test_it_resumes_drops_logs_and_writes_a_winner_that_fit_repeats(
 def test_a_mistake_ends_in_one_message_and_no_winner(run, flags, tmp_path, more, message):
     assert message in run("search", *flags, f"--search_dir={tmp_path}", *more, fails=True)
     assert not (tmp_path / "best.flags").exists()
+
+
+def test_a_draw_that_the_model_refuses_does_not_end_the_search(run, flags, tmp_path):
+    more = "--model=complex", "--vary=dim=3:3", "--trials=2", f"--search_dir={tmp_path}"
+    trials = json.loads(run("search", *flags, *more).out)["trials"]
+    assert [(row["dim"], row["outcome"]) for row in trials] == [(10, "finished"), (3, "refused")]
 
 
 def test_the_default_recipe_has_nothing_to_search(run, tmp_path):

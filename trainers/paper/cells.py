@@ -86,8 +86,8 @@ def hierarchy_of(data: str) -> Hierarchy:
 def read_cells(folder: Path) -> dict[str, Cell]:
     """Returns the folder's cells by name: the headlines first, and the appendix last."""
 
-    def rank(cell: Cell) -> tuple[bool, bool, str]:
-        return cell.name not in _HEADLINES, cell.name[-1].isdigit(), cell.name
+    def rank(cell: Cell) -> tuple[bool, int, str]:
+        return cell.name not in _HEADLINES, max(cell.place.numbers, NUMBERS[0]), cell.name
 
     cells = sorted(map(Cell.read, folder.glob("*.flags")), key=rank)
     return {cell.name: cell for cell in cells}

@@ -40,8 +40,8 @@ _FIGURES = {
         "volumes_unregularized.png",
         _volumes("Hypernymy 10%, without the regulariser"),
     ),
-    "mammals_10_annealed": ("dog.png", _boxes("Around dog", "dog.n.01")),
-    "mammals_10_paper": ("volumes.png", _volumes("Mammals 10%")),
+    "mammals_10_annealed": ("quick_dog.png", _boxes("Around dog", "dog.n.01")),
+    "mammals_10_paper": ("quick_volumes.png", _volumes("Mammals 10%")),
 }
 
 

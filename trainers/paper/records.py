@@ -31,7 +31,7 @@ class RunRecord:
 
     def __post_init__(self) -> None:
         """Fails here, where the file is known, if a figure that the tables need is missing."""
-        for number in (self.test_f1, *self.all_pairs_f1, self.seconds):
+        for number in (self.test_f1, *self.all_pairs_f1, self.seconds, self.metrics["epochs_run"]):
             format(number, "f")
         "".join([self.hardware, *self.notes])
 

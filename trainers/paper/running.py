@@ -3,8 +3,10 @@
 import contextlib
 import importlib.metadata
 import os
+import re
 import shutil
 import warnings
+from pathlib import Path
 
 import box_keras
 from box_keras.errors import DataWarning
@@ -28,7 +30,8 @@ def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> 
     for text in notes:
         note(f"warning: {text}")
     if split_dir:  # records are made to be shared
-        notes = [text.replace(os.path.normpath(split_dir), "The published split") for text in notes]
+        folder = re.compile(f"^{re.escape(str(Path(split_dir)))}(?= )")
+        notes = [folder.sub("The published split", text) for text in notes]
     space.export(results.model_dir(cell, seed))
     machine = {"device": device_name(), "cores": _cores(), "box_keras": box_keras.__version__}
     machine["keras"] = importlib.metadata.version("keras")

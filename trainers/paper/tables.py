@@ -78,7 +78,10 @@ def _costs(runs: Runs, data: list[str]) -> str:
         if records := runs.get(place):
             f1, best = (statistics.mean(r.all_pairs_f1[at] for r in records) for at in range(2))
             seconds = statistics.mean(record.seconds for record in records)
-            figures = f"{f1:.1f}", f"{best:.1f}", f"{records[0].settings['epochs']:,}"
+            epochs = records[0].metrics["epochs_run"] + records[0].settings.get(
+                "pretrain_epochs", 0
+            )
+            figures = f"{f1:.1f}", f"{best:.1f}", f"{epochs:,}"
             rows.append([_title(place), *figures, f"{seconds:,.0f}", _machines(records)])
         elif place in runs:
             rows.append([_title(place), _NOT_RUN, *[""] * 4])
