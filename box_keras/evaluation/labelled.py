@@ -9,6 +9,10 @@ from box_keras.graphs.splits import LabelledPairs
 
 _LEAST = 1e-30  # a threshold must be positive: the search for pairs takes its logarithm
 
+# Compiled and plain code round differently, and many pairs may share one score, as all those of
+# zero energy do. A threshold right at that score would give each kind of code its own answers.
+_CLEARANCE = 1e-6
+
 
 def dev_thresholds(
     scorer: AnyScorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
@@ -18,9 +22,8 @@ def dev_thresholds(
     for relation, pairs in dev.items():
         true, false = _probabilities(scorer, hierarchy, relation, pairs)
         low, high = best_gap(true, false)
-        # Halfway, unless the two are neighbours in float32.
-        middle = np.float32((max(low, 0.0) + high) / 2)
-        threshold = max(float(middle) if middle > low else high, _LEAST)
+        middle = min((max(low, 0.0) + high) / 2, high * (1 - _CLEARANCE))
+        threshold = max(float(np.float32(middle)), _LEAST)
         result[relation] = threshold, Counts.at(threshold, true, false)
     return result
 
@@ -43,4 +46,6 @@ def _probabilities(
     scorer: AnyScorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
 ) -> list[np.ndarray]:
     offset = np.array([0, hierarchy.tail_nodes(relation).start])
-    return [scorer.probability(part + offset) for part in (pairs.true, pairs.false)]
+    # In one call, so that rounding cannot tell the true pairs from the false.
+    probability = scorer.probability(np.concatenate([pairs.true, pairs.false]) + offset)
+    return np.split(probability, [len(pairs.true)])
