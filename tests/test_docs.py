@@ -61,7 +61,7 @@ def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
-            text = (page.parent / target if target else page).read_text()
+            text = (page.parent / target if target else page).read_text(errors="replace")
             titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles

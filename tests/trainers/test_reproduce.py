@@ -94,6 +94,8 @@ def test_every_cell_of_the_paper_has_one_flagfile():
 
 def test_the_shipped_tables_follow_from_the_shipped_records_and_flagfiles(run, tmp_path):
     shutil.copytree(RESULTS / "records", tmp_path / "records")
+    for path in tmp_path.glob("records/joint_*"):  # as a formatter may leave them
+        path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
     flags = f"--output_dir={tmp_path}", "--tables_only"
     page = run("reproduce", *flags).out
     assert page == (RESULTS / "tables.md").read_text() == (tmp_path / "tables.md").read_text()

@@ -27,7 +27,7 @@ def _volumes(title: str) -> Callable[[Any], Any]:
 
 # A cell's name, then the figure's file and what draws it.
 _FIGURES = {
-    "hypernym_50_annealed_4": (
+    "hypernym_0_annealed_4": (
         "dog.png",
         _boxes("Around dog and domestic animal", "dog.n.01", "domestic_animal.n.01"),
     ),

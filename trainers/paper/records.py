@@ -4,6 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+from box_keras.readers.wordnet import JOINT
 from box_keras.stored_json import read_record, write_record
 from trainers.paper.cells import Cell
 
@@ -37,8 +38,8 @@ class RunRecord:
 
     @property
     def relation(self) -> str:
-        """The one that the paper reports: of a joint model, the second."""
-        return list(self.metrics["test"])[-1]
+        """The one that the paper reports: of the joint hierarchy, `has_part`."""
+        return "has_part" if self.data == JOINT else next(iter(self.metrics["test"]))
 
     @property
     def test_f1(self) -> float:

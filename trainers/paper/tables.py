@@ -115,7 +115,9 @@ def _worth(runs: Runs, data: str, percent: int) -> str:
 
 def _footnotes(runs: Runs) -> list[str]:
     records = [record for some in runs.values() for record in some]
-    notes = sorted({f"{_WARNED} {text}" for record in records for text in record.notes})
+    # A warning's first sentence is the fact, and the rest is advice to whoever ran it.
+    facts = {text.split(". ")[0].rstrip(".") for record in records for text in record.notes}
+    notes = [f"{_WARNED} {fact}." for fact in sorted(facts)]
     if any(map(_lacks_published_split, records)):
         notes.insert(0, f"{_OWN_SPLIT} Measured on our own split, not on the published one.")
     return notes
