@@ -29,7 +29,14 @@ def _volumes(title: str) -> Callable[[Any], Any]:
 _FIGURES = {
     "hypernym_0_annealed_4": (
         "dog.png",
-        _boxes("Around dog and domestic animal", "dog.n.01", "domestic_animal.n.01"),
+        _boxes(
+            "Around dog and domestic animal",
+            "dog.n.01",
+            "domestic_animal.n.01",
+            parents=1,
+            children=2,
+            siblings=0,
+        ),
     ),
     "joint_0_annealed": (
         "car.png",
