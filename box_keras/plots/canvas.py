@@ -61,7 +61,7 @@ def require_matplotlib() -> None:
     try:
         importlib.import_module("matplotlib")
     except ImportError:
-        raise BoxKerasError("Figures need matplotlib: pip install matplotlib") from None
+        raise BoxKerasError('Figures need matplotlib. In a clone: pip install ".[plots]"') from None
 
 
 class Canvas:

@@ -205,5 +205,5 @@ def test_mistakes(joint, arguments, message):
 
 def test_a_missing_matplotlib_names_the_extra(joint, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(BoxKerasError, match=r'pip install "box-keras\[plots\]"'):
+    with pytest.raises(BoxKerasError, match=r'pip install "\.\[plots\]"'):
         plot_boxes(joint, "car")
