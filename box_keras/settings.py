@@ -184,6 +184,8 @@ class Settings:
                 )
         if self.recipe != FAITHFUL and self.epochs is not None:
             checks.whole("epochs", self.epochs)
+        if self.start_beta and self.beta == 0:
+            raise InputError("`start_beta` is for Gumbel boxes. Also set a beta above 0.")
 
     @property
     def method(self) -> str:

@@ -48,11 +48,6 @@ class RandomSearch:
             )
         self._start, self._folder = completed(hierarchy, settings), Path(folder)
         self._ranges = checked_ranges(ranges or ranges_around(self._start), self._start)
-        for name, ends in self._ranges.items():
-            if name in ("beta", "start_beta"):  # each is valid only with the other
-                lowest = self._start.given()
-                lowest[name] = ends[0]
-                completed(hierarchy, Settings(**lowest))
         split = protocol_split(hierarchy, self._start)
         self._train, self._dev = split.train, split.dev
         self._plan = self._start.given() | {"the data's checksum": self._checksum()}

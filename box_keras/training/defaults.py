@@ -3,7 +3,6 @@
 from typing import Any
 
 from box_keras import settings as names
-from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.readers import wordnet
 from box_keras.settings import Settings
@@ -130,10 +129,9 @@ def completed(hierarchy: Hierarchy, settings: Settings) -> Settings:
     if settings.model == names.BOX:
         bound = settings.volume_bound or "upper"
         own |= {"volume_bound": bound, "volume_threshold": _LOWER_BOUND * (bound == "lower")}
-    use = _COMMON | own | settings.given()
-    if use.get("beta") == 0 and use.pop("start_beta", None) and settings.start_beta:
-        raise InputError("`start_beta` is for Gumbel boxes. Also set a beta above 0.")
-    return Settings(**use)
+    if settings.beta == 0:  # these are no Gumbel boxes, so there is no scale to anneal
+        own.pop("start_beta", None)
+    return Settings(**_COMMON | own | settings.given())
 
 
 def _paper(hierarchy: Hierarchy, settings: Settings) -> Use:

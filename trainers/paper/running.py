@@ -16,7 +16,7 @@ from trainers.paper.records import Results, RunRecord
 from trainers.progress_bar import ProgressBar
 
 
-def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> RunRecord:
+def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> None:
     """Trains and exports the model. Its record comes last, and marks the run as done."""
     from box_keras.training.step import device_name
 
@@ -37,7 +37,6 @@ def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> 
     machine["keras"] = importlib.metadata.version("keras")
     record = RunRecord(cell.data, bool(split_dir), settings, space.metrics, notes, machine)
     results.write(cell, seed, record)
-    return record
 
 
 def _cores() -> int | None:
