@@ -1,64 +1,128 @@
-"""The compiled step against stock `model.fit`, on the same model, batches and optimizer.
+"""Scored pairs a second: the compiled step beside eager PyTorch and stock `model.fit`.
 
-    python benchmarks/step_speed.py
+    pip install ".[peers]"
+    python benchmarks/step_speed.py [same] [paper] [touched] [growth]
 
-The work is the paper's step on WordNet's hypernyms: 5,000 edges with two negatives each, dense
-Adam and the regulariser. Contestants take turns, and each one's median round counts.
+`same` checks that PyTorch computes the same losses and updates. In each of the other parts the
+contestants take turns, and each one's median round counts. Input is included unless it says not.
 """
 
-import itertools
+import os
 import statistics
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 
-import tensorflow as tf
+import numpy as np
+from contestants.work import COMPILED, SHARED, STOCK, TORCH, TOUCHED, Entry, Work, wordnet_split
+from processes import Worker
+from synthetic import taxonomy
 
-import box_keras
-from box_keras.graphs.joint import model_inputs
-from box_keras.settings import Settings
-from box_keras.training.dataset import EdgeSampler
-from box_keras.training.defaults import completed
-from box_keras.training.descent import Descent
-from box_keras.training.methods import METHODS
-from box_keras.training.step import device_name
+from box_keras.graphs.hierarchy import Hierarchy
 
-ROUNDS, EPOCHS = 5, 5
+ROUNDS = 7
+TURN, LONG_TURN = 1.0, 4.0  # seconds. The long one has a checkpoint, as four seconds of a fit do.
+
+PAPER = [
+    Entry("PyTorch, Adam", TORCH),
+    Entry("PyTorch, Adam(fused=True)", TORCH, options={"fused": True}),
+    Entry("stock model.fit", STOCK),
+    Entry("stock model.fit, jit_compile=True", STOCK, options={"jit_compile": True}),
+    Entry("compiled step", COMPILED),
+]
+OVERHEAD = [
+    Entry("compiled step, without input", COMPILED, options={"alone": True}),
+    Entry("a real fit", "in_keras.InRealFit"),
+]
+SPARSE = [
+    Entry("PyTorch, SparseAdam", TORCH, TOUCHED),
+    Entry("PyTorch, SparseAdam, shared negatives", TORCH, SHARED),
+    Entry("compiled step", COMPILED, TOUCHED),
+    Entry("compiled step, shared negatives", COMPILED, SHARED),
+]
 
 
-def main() -> None:
-    hierarchy = box_keras.read_hierarchy("wordnet:hypernym")
-    hierarchy = hierarchy.with_edges({"is_a": hierarchy.reduction()})
-    settings = completed(hierarchy, Settings("paper"))
-    use, n, edges = settings.given(), hierarchy.n_entities, hierarchy.edges()
-    sampler = EdgeSampler(edges, n, use["batch_size"], use["negatives"])
-    batches = sampler.labelled_batches(tf.data.Dataset.random(seed=1).batch(2))
-    steps = EPOCHS * sampler.steps
+def turns(entry: Entry, n_entities: int | None, seconds: float) -> Iterator[float]:
+    """Yields the pairs a second of each turn, on WordNet or on a synthetic taxonomy."""
+    if n_entities is None:
+        train = wordnet_split().train
+    else:
+        edges = np.random.default_rng(0).permutation(n_entities)[taxonomy(n_entities, "even")]
+        train = Hierarchy(list(map(str, range(n_entities))), {"is_a": edges})
+    contestant = entry.start(train)
+    contestant.epoch()  # compiles
+    while True:
+        start, pairs = time.perf_counter(), 0
+        while (spent := time.perf_counter() - start) < seconds:
+            pairs += contestant.epoch()
+        yield pairs / spent
 
-    def stock(jit_compile: bool | str) -> Callable[[], object]:
-        model = METHODS["box"].build(n, 1, use)
-        model.compile(METHODS["box"].optimizer(use), box_keras.BoxLoss(), jit_compile=jit_compile)
-        data = batches.map(lambda pairs, labels: (model_inputs(pairs, n, False), labels))
-        return lambda: model.fit(data, steps_per_epoch=steps, shuffle=False, verbose=0)
 
-    epochs = Descent(hierarchy, settings).epochs()
-    contestants = {
-        "stock model.fit": stock("auto"),
-        "stock model.fit, jit_compile=True": stock(True),
-        "compiled step": lambda: list(itertools.islice(epochs, EPOCHS)),
-    }
-    seconds: dict[str, list[float]] = {name: [] for name in contestants}
-    for _ in range(1 + ROUNDS):  # the first round compiles
-        for name, train in contestants.items():
-            start = time.perf_counter()
-            train()
-            seconds[name].append(time.perf_counter() - start)
+def contest(title: str, workers: dict[str, Worker]) -> None:
+    rounds = [[next(worker) for worker in workers.values()] for _ in range(1 + ROUNDS)][1:]
+    print(f"\n{title}\n{'':40}{'M pairs/s':>10}{'ratio':>8}{'its range':>16}{'peak GB':>9}")
+    for at, (name, worker) in enumerate(workers.items()):
+        rate, ratios = statistics.median(one[at] for one in rounds), [r[at] / r[0] for r in rounds]
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        row = f"{rate / 1e6:10.2f}{statistics.median(ratios):8.2f}{spread:>16}"
+        print(f"{name:40}{row}{worker.close():9.2f}", flush=True)
 
-    pairs = EPOCHS * len(edges) * (1 + use["negatives"])
-    rates = {name: pairs / statistics.median(times[1:]) for name, times in seconds.items()}
-    print(f"{'device: ' + device_name():36}{'million pairs a second':>24}{'ratio':>8}")
-    for name, rate in rates.items():
-        print(f"{name:36}{rate / 1e6:24.2f}{rate / rates['stock model.fit']:8.1f}")
+
+def on_wordnet(title: str, entries: list[Entry], seconds: float = TURN) -> None:
+    contest(title, {entry.name: Worker(turns, entry, None, seconds) for entry in entries})
+
+
+def compiled_updates(settings: dict[str, object]) -> Iterator[tuple[np.ndarray, ...]]:
+    descent = Entry("", COMPILED, settings).start(wordnet_split().train).descent
+    from contestants.in_keras import seeds
+
+    table, batches = descent.step.objective.table, next(iter(descent.sampler.even_batches(seeds())))
+    start, rate = table.numpy(), Work.of(wordnet_split().train, **settings).settings.learning_rate
+    loss = descent.step.run(batches[:3], 0.0, rate).sum()
+    descent.step.sync()
+    yield start, batches[:3].numpy(), loss, table.numpy()
+
+
+def torch_differences(settings: dict[str, object], *ours: np.ndarray) -> Iterator[list[float]]:
+    import torch
+
+    peer, (start, batches, loss, end) = Entry("", TORCH, settings).start(wordnet_split().train), ours
+    peer.lower.data, peer.raw_sides.data = (torch.tensor(start[:, at].copy()) for at in (0, 1))
+    theirs = sum(peer.step(torch.tensor(nodes).long()).item() for nodes in batches)
+    moved = np.stack([peer.lower.data, peer.raw_sides.data], axis=1)
+    yield [abs(theirs / loss - 1), np.abs(moved - end).sum() / np.abs(end - start).sum()]
+
+
+def same() -> None:
+    for name, settings in {"paper": {}, "touched": TOUCHED, "shared": SHARED}.items():
+        ours = Worker(compiled_updates, settings)
+        theirs = Worker(torch_differences, settings, *next(ours))
+        loss, moves = next(theirs)
+        ours.close()
+        theirs.close()
+        print(f"{name}, 3 steps: PyTorch's losses differ by {loss:.0e}, its moves by {moves:.0e}")
+        if not (loss < 1e-3 and moves < 0.02):
+            sys.exit("They do not train the same model.")
+
+
+def paper() -> None:
+    on_wordnet("The paper's step: 5,000 edges, 2 negatives each, dense Adam, regulariser", PAPER)
+    on_wordnet("The same step, alone and in a real fit", OVERHEAD, LONG_TURN)
+
+
+def touched() -> None:
+    on_wordnet("4,096 edges, 16 negatives each, touched rows only", SPARSE)
+
+
+def growth() -> None:
+    workers = {f"{n:,} entities": Worker(turns, SPARSE[-1], n, TURN) for n in (100_000, 2_000_000)}
+    contest("The compiled step with shared negatives, on a synthetic taxonomy", workers)
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (same, paper, touched, growth)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TMPDIR"] = folder  # the workers are killed, and cannot clear up
+        for chosen in sys.argv[1:] or parts:
+            parts[chosen]()

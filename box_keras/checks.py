@@ -32,3 +32,12 @@ def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
             f"`{name}` must be one of {', '.join(choices)}. Received: {name}={value!r}"
         )
     return value
+
+
+def stored_format(what: object, version: int, newest: int) -> None:
+    """Refuses what a later release stored."""
+    if version > newest:
+        raise InputError(
+            f"{what} has format {version}, and this box-keras reads up to {newest}. "
+            "Upgrade box-keras."
+        )

@@ -1,5 +1,10 @@
 """The errors and warnings that a user can act on. The commands print them without a traceback."""
 
+import errno
+import os
+
+_FILE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.EIO)
+
 
 class BoxKerasError(Exception):
     """The base of every error whose message is meant for the user."""
@@ -15,3 +20,10 @@ class TrainingError(BoxKerasError, ArithmeticError):
 
 class DataWarning(UserWarning):
     """The data was used, but perhaps not as its author meant."""
+
+
+def reason_of(error: Exception) -> str:
+    """Returns the cause alone from a failure of TensorFlow, whose message names nodes and files."""
+    text = str(getattr(error, "message", error))
+    known = [os.strerror(number) for number in _FILE_ERRORS if os.strerror(number) in text]
+    return known[0] if known else " ".join(text.split())[:300]

@@ -1,7 +1,6 @@
 """`fit`: from a hierarchy to a trained model that answers by name."""
 
 import os
-import time
 import warnings
 from collections.abc import Callable
 from typing import Any, Literal, overload
@@ -13,6 +12,7 @@ from box_keras.settings import FAITHFUL, Settings
 from box_keras.space.baseline import BaselineSpace
 from box_keras.space.boxes import BoxSpace
 from box_keras.space.loading import space_class
+from box_keras.training.devices import Strategy, as_strategy, grow_memory_on_demand
 from box_keras.training.faithful import train_faithful
 from box_keras.training.monitor import Monitor, Progress
 from box_keras.training.protocol import train_by_protocol
@@ -31,6 +31,7 @@ def fit(
     *,
     run_dir: str | os.PathLike[str] | None = None,
     progress: Callable[[Progress], None] | None = None,
+    strategy: str | Strategy | None = None,
     **settings: Any,
 ) -> BoxSpace | BaselineSpace:
     """Embeds a hierarchy as boxes, or by the baseline that `model` names, and measures the result.
@@ -41,18 +42,20 @@ def fit(
 
     Args:
         hierarchy: From `read_hierarchy`, or one of `Hierarchy`'s constructors.
-        run_dir: A folder for TensorBoard's scalars.
+        run_dir: For TensorBoard's scalars and a checkpoint. If it has one, the run resumes.
         progress: Called after each step of each stage.
+        strategy: `"mirrored"`, `"multi_worker"`, or such a `tf.distribute` strategy. Every worker
+            returns the model.
         **settings: Any field of `box_keras.settings.Settings`: `recipe`, `model`, `dim`, `seed`...
 
     Raises:
-        InputError: The data or a setting cannot be used.
+        InputError: The data or a setting cannot be used, or `run_dir` holds another run.
         TrainingError: The loss stopped being finite.
 
     Warns:
         DataWarning: The default recipe could not hold the hierarchy. It says what to change.
     """
-    chosen, start = Settings(**settings), time.perf_counter()
+    chosen = Settings(**settings)
     if not isinstance(hierarchy, Hierarchy):
         raise InputError(
             f"fit takes a Hierarchy. Received a {type(hierarchy).__name__}; use read_hierarchy, "
@@ -61,7 +64,8 @@ def fit(
     if not len(hierarchy.containment_graph()):
         raise InputError("There is nothing to embed: no edge joins two different entities.")
     train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
-    with Monitor(progress, run_dir) as monitor:
+    grow_memory_on_demand()
+    with Monitor(progress, run_dir, as_strategy(strategy)) as monitor:
         trained = train(hierarchy, chosen, monitor)
         space = space_class(trained.model)(
             trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
@@ -71,7 +75,7 @@ def fit(
     space.metrics = {
         "all_pairs": all_pairs,
         **trained.metrics,
-        "seconds": time.perf_counter() - start,
+        "seconds": monitor.seconds,
     }
     if chosen.recipe == FAITHFUL:
         _warn_of_shortfall(space)

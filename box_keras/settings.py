@@ -20,6 +20,7 @@ ORDER, POINCARE, CONES, TRANSE, COMPLEX = BASELINES = (
 )
 MODELS = (*BOX_MODELS, *BASELINES)
 BOUNDS = ("upper", "lower")
+ALL, TOUCHED = UPDATES = ("all", "touched")
 
 # A setting belongs to some methods. A method is a recipe for `box`, or any other model.
 _PENALISED = (PAPER, ANNEALED)
@@ -92,6 +93,11 @@ class Settings:
         str, lambda _, path: os.fspath(path), "A folder with a published split."
     )
     batch_size: int | None = _setting(int, checks.whole, "The most true edges a step.")
+    update: str | None = _setting(
+        str,
+        _choice(UPDATES),
+        "The rows that a step moves and penalises: all, the default, or those that it touched.",
+    )
     patience: int | None = _setting(
         int, checks.whole, "Stop after this many epochs without a better dev F1."
     )
@@ -108,7 +114,10 @@ class Settings:
     )
     spread: float | None = _setting(float, checks.positive, "How far apart entities start.")
     negatives: int | None = _setting(
-        int, checks.whole, "False pairs for each true edge, with a new tail and head in turn."
+        int, checks.whole, "False pairs for each true edge, half of them with a new head."
+    )
+    negative_group: int | None = _setting(
+        int, checks.whole, "This many edges share their new tails and heads, which is much faster."
     )
     negative_power: float | None = _setting(
         float, _share, "Draw negatives by this power of an entity's number of edges, not uniformly."

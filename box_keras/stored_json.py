@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from box_keras import checks
 from box_keras.errors import InputError
 from box_keras.whole_files import write_whole
 
@@ -19,11 +20,7 @@ def read_record(path: Path, version: int, make: Callable[..., _Record]) -> _Reco
     """Returns `make(**fields)`, for a record of format `version` or lower."""
     try:
         fields = json.loads(path.read_bytes())
-        if (found := fields.pop("format_version")) > version:
-            raise InputError(
-                f"{path} has format {found}, and this box-keras reads up to {version}. "
-                "Upgrade box-keras."
-            )
+        checks.stored_format(path, fields.pop("format_version"), version)
         return make(**fields)
     except InputError:
         raise

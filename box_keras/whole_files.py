@@ -1,13 +1,38 @@
-"""Writes a file whole or not at all."""
+"""Writes files and folders whole or not at all, even if the process or the machine dies."""
 
 import contextlib
+import errno
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+import filelock
 
 from box_keras.errors import InputError
+
+_PREFIX, _LOCK, _WORK = ".draft-", "lock", "work"
+
+
+@contextlib.contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """Gives an empty folder, hidden in `parent`, and clears up after it."""
+    scratch = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+    try:
+        with filelock.FileLock(scratch / _LOCK):
+            (scratch / _WORK).mkdir()  # unlike `scratch`, readable by other users
+            yield scratch / _WORK
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def clear_drafts(parent: Path) -> None:
+    """Removes the drafts that killed processes left. A live one holds its draft's lock."""
+    for work in parent.glob(f"{_PREFIX}*/{_WORK}"):
+        with contextlib.suppress(OSError), filelock.FileLock(work.with_name(_LOCK), timeout=0):
+            shutil.rmtree(work.parent)
 
 
 @contextlib.contextmanager
@@ -17,18 +42,55 @@ def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise InputError(f"Cannot write to {path}: it is no writable file. Choose another.")
-        scratch = tempfile.mkdtemp(prefix=".draft-", dir=target.parent)
-        try:
-            yield Path(scratch) / target.name
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+        with draft_folder(target.parent) as folder:
+            yield folder / target.name
     except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another.") from None
+        raise cannot_write(path, error) from None
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Gives a file that takes the place of `path` once it is complete and on the disk."""
+    with draft_of(path) as draft:
+        with draft.open("wb") as file:
+            yield file
+        flush(draft)
+        flush(draft.replace(os.path.realpath(path)).parent)
 
 
 def write_whole(path: Path, text: str) -> None:
     """Writes UTF-8 text, and makes the file's folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with draft_of(path) as draft:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(os.path.realpath(path))
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def flush(*paths: Path) -> None:
+    """Waits until these files, or these folders' lists of names, are on the disk."""
+    for path in paths if os.name == "posix" else ():
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # some file systems cannot do it for a folder
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def check_writable(folder: str | os.PathLike[str]) -> None:
+    """Raises `InputError` unless files could be written into `folder`. Leaves nothing behind."""
+    try:
+        existing = next(
+            path for path in (Path(folder).absolute() / "_").parents if os.path.lexists(path)
+        )
+        with draft_folder(existing) as draft:
+            (draft / "probe").write_bytes(bytes(4096))
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+
+
+def cannot_write(path: str | os.PathLike[str], error: OSError) -> InputError:
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = "Free some space, and run it again" if is_full else "Choose another place"
+    return InputError(f"Cannot write to {path}: {error.strerror}. {remedy}.")

@@ -4,6 +4,7 @@ import dataclasses
 import io
 import logging
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -43,6 +44,7 @@ class Command:
         logging.getLogger("tensorflow").setLevel(logging.ERROR)
         if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the locale's alphabet
             sys.stdout.reconfigure(errors="backslashreplace")
+        previous = signal.signal(signal.SIGTERM, _terminate)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", DataWarning)
@@ -54,9 +56,11 @@ class Command:
         except (BoxKerasError, OSError) as error:
             note(f"error: {printable(str(error))}")
             sys.exit(1)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             note("interrupted")
-            sys.exit(130)
+            sys.exit(128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
+        finally:
+            signal.signal(signal.SIGTERM, previous)
 
     def _dispatch(self, arguments: Sequence[str]) -> None:
         values = flags.FlagValues()
@@ -84,6 +88,14 @@ def required(values: flags.FlagValues, name: str) -> Any:
     if values[name].value in (None, ""):
         raise InputError(f"--{name} is required. {values[name].help}")
     return values[name].value
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM ends a command as Ctrl-C does, so that it clears up."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
 
 
 def _with_packaged_flagfile(argument: str) -> str:

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import box_keras
+from box_keras.cluster import MULTI_WORKER, STRATEGIES, check_tf_config
 from box_keras.errors import InputError
-from box_keras.export.versions import check_writable
+from box_keras.export.versions import check_exportable
 from box_keras.settings import FAITHFUL, Settings
+from box_keras.whole_files import check_writable
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
@@ -26,6 +28,7 @@ from trainers.settings_flags import define_settings_flags, flagged_settings
 
 if TYPE_CHECKING:
     from box_keras.graphs.hierarchy import Hierarchy
+    from box_keras.space.base import Space
 
 _ANSWER_COLUMNS = ("head", "relation", "tail", "holds", "probability")
 
@@ -35,7 +38,19 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string(
         "export_dir", None, "The folder that gets the next version.", flag_values=values
     )
-    flags.DEFINE_string("run_dir", None, "A folder for TensorBoard's logs.", flag_values=values)
+    flags.DEFINE_string(
+        "run_dir",
+        None,
+        "A folder for TensorBoard's logs and a checkpoint, from which the same command resumes.",
+        flag_values=values,
+    )
+    flags.DEFINE_enum(
+        "strategy",
+        None,
+        STRATEGIES,
+        "Train on all of this machine's GPUs, or on the workers that TF_CONFIG names.",
+        flag_values=values,
+    )
     flags.DEFINE_multi_string(
         "ask",
         [],
@@ -49,21 +64,21 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     settings = Settings(**flagged_settings(values))
     required(values, "data")
     export_dir, run_dir = required(values, "export_dir"), values["run_dir"].value or None
-    for folder in filter(None, (export_dir, run_dir)):
-        check_writable(folder)
+    strategy = values["strategy"].value
+    is_chief = strategy != MULTI_WORKER or check_tf_config()
+    if is_chief:
+        check_exportable(export_dir)
+    if is_chief and run_dir:
+        check_writable(run_dir)
     hierarchy = data_flags.read_data(values)
     facts = [_parse_fact(sentence, hierarchy) for sentence in values["ask"].value]
     if settings.recipe != FAITHFUL:
         keep_freed_memory()
 
-    from box_keras.training.step import device_name
-
-    if settings.recipe != FAITHFUL:
-        note(f"Training with one XLA-compiled step on device: {device_name()}")
-    else:
-        note(f"Laying out boxes on the CPU, and scoring them on device: {device_name()}")
-    with contextlib.closing(ProgressBar()) as bar:
-        space = box_keras.fit(hierarchy, run_dir=run_dir, progress=bar, **settings.given())
+    space = _trained(hierarchy, settings, run_dir, strategy)
+    if not is_chief:
+        note("This worker is done. The chief exports the model.")
+        return
     given = {name: values[name].value for name in values if values[name].present}
     space.settings["flags"] = given
     version = space.export(export_dir)
@@ -78,6 +93,29 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     if answers:
         print()
         print_rows(_ANSWER_COLUMNS, answers)
+
+
+def _trained(
+    hierarchy: "Hierarchy", settings: Settings, run_dir: str | None, strategy_name: str | None
+) -> "Space":
+    from box_keras.checkpoints import FILE
+    from box_keras.training.devices import as_strategy, device_name
+
+    if strategy_name == MULTI_WORKER:
+        note("Waiting for the other workers")
+    strategy = as_strategy(strategy_name)
+    if settings.recipe == FAITHFUL:
+        unshared = " (a strategy does not share this work)" if strategy else ""
+        note(f"Laying out boxes on the CPU, and scoring them on device: {device_name()}{unshared}")
+    else:
+        shared = f", in {strategy.num_replicas_in_sync} replica(s)" if strategy else ""
+        note(f"Training with one XLA-compiled step on device: {device_name()}{shared}")
+    if run_dir and Path(run_dir, FILE).exists():
+        note(f"Resuming from {Path(run_dir, FILE)}")
+    with contextlib.closing(ProgressBar()) as bar:
+        return box_keras.fit(
+            hierarchy, run_dir=run_dir, progress=bar, strategy=strategy, **settings.given()
+        )
 
 
 def _parse_fact(sentence: str, hierarchy: "Hierarchy") -> list[str]:

@@ -14,9 +14,8 @@ from typing import TYPE_CHECKING, Any
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.export.versions import check_writable
 from box_keras.settings import Settings
-from box_keras.whole_files import write_whole
+from box_keras.whole_files import check_writable, write_whole
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required

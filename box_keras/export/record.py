@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import box_keras
-from box_keras.errors import InputError
+from box_keras import checks
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 
@@ -64,11 +64,7 @@ class Record:
     @classmethod
     def read(cls, version_dir: Path) -> "Record":
         summary = json.loads((version_dir / EXTRA / _SUMMARY).read_text())
-        if summary["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{version_dir} has format {summary['format_version']}, and this box-keras reads "
-                f"up to {FORMAT_VERSION}. Upgrade box-keras."
-            )
+        checks.stored_format(version_dir, summary["format_version"], FORMAT_VERSION)
         entities = json.loads(gzip.decompress((version_dir / EXTRA / _HIERARCHY).read_bytes()))
         relations = summary["relations"]
         hierarchy = Hierarchy(

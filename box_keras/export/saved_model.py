@@ -7,7 +7,7 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from box_keras.errors import BoxKerasError, InputError
+from box_keras.errors import BoxKerasError, InputError, reason_of
 from box_keras.export import versions
 from box_keras.export.architecture import blank_model
 from box_keras.export.record import Record
@@ -25,7 +25,10 @@ def write_model(folder: str | os.PathLike[str], model: keras.Model, record: Reco
         try:
             tf.saved_model.save(module, os.fspath(draft), signatures=module.signatures())
         except tf.errors.OpError as error:
-            raise BoxKerasError(f"Could not export to {folder}: {error.message}") from error
+            raise BoxKerasError(
+                f"Could not export to {folder}: {reason_of(error)}. Earlier versions are unharmed. "
+                "Mend that, and export again."
+            ) from error
         record.write(draft)
         return versions.publish(draft, Path(folder))
 

@@ -3,12 +3,11 @@
 import contextlib
 import errno
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from box_keras.errors import InputError
+from box_keras.whole_files import cannot_write, check_writable, clear_drafts, draft_folder, flush
 
 _GRAPH_FILE = "saved_model.pb"
 
@@ -29,15 +28,9 @@ def newest(folder: str | os.PathLike[str]) -> Path:
     return folder / str(versions(folder)[-1])
 
 
-def check_writable(folder: str | os.PathLike[str]) -> None:
-    """Raises `InputError` unless files could be written into `folder`. Leaves nothing behind."""
-    existing = next(path for path in (Path(folder).absolute() / "_").parents if path.exists())
-    try:
-        os.rmdir(tempfile.mkdtemp(prefix=".probe-", dir=existing))
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Choose another folder."
-        ) from None
+def check_exportable(folder: str | os.PathLike[str]) -> None:
+    """Raises `InputError` unless `folder` could take a new version."""
+    check_writable(folder)
     if (Path(folder) / _GRAPH_FILE).exists():
         raise InputError(f"{folder} is one version of a model. Give the folder above it.")
 
@@ -45,22 +38,25 @@ def check_writable(folder: str | os.PathLike[str]) -> None:
 @contextlib.contextmanager
 def draft(folder: Path) -> Iterator[Path]:
     """Gives an empty folder that no server takes for a version, and clears up after it."""
-    check_writable(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder))
+    clear_drafts(folder)  # they may be what fills the disk
+    check_exportable(folder)
     try:
-        (scratch / "model").mkdir()  # unlike `scratch`, readable by a server's user
-        yield scratch / "model"
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        with draft_folder(folder) as scratch:
+            yield scratch
+    except OSError as error:
+        raise cannot_write(folder, error) from None
 
 
 def publish(finished: Path, folder: Path) -> Path:
     """Renames a finished draft to the next version. Of two at once, the later takes the next."""
+    flush(*finished.rglob("*"), finished)
     while True:
-        target = folder / str(max(versions(folder), default=0) + 1)
         try:
-            return finished.rename(target)
+            version = finished.rename(folder / str(max(versions(folder), default=0) + 1))
         except OSError as error:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
+        else:
+            flush(folder)
+            return version

@@ -69,7 +69,7 @@ def log_volume(box: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1)
 def log_volume_of_sides(
     sides: Tensor, temperature: float, beta: Tensor = 0.0, axis: int = -1
 ) -> Tensor:
-    return ops.sum(log_softplus(sides - _gumbel_shrink(beta), temperature), axis=axis)
+    return ops.sum(log_softplus(sides - gumbel_shrink(beta), temperature), axis=axis)
 
 
 def log_conditional(
@@ -77,7 +77,11 @@ def log_conditional(
 ) -> Tensor:
     """Returns log P(tail | head): the share of the head's volume that lies in the tail."""
     shared = log_volume(intersection(head, tail, beta), temperature, beta, axis)
-    log_p = shared - log_volume(head, temperature, beta, axis)
+    return log_share(shared, log_volume(head, temperature, beta, axis))
+
+
+def log_share(log_part: Tensor, log_whole: Tensor) -> Tensor:
+    log_p = log_part - log_whole
     return ops.where(log_p > 0, 0.0, log_p)  # rounding must not give P > 1
 
 
@@ -92,9 +96,10 @@ def least_overlap(head: Box, probability: float, temperature: float, beta: float
     The probability is a product of one factor a dimension, each at most 1, so each factor must
     reach it alone. The result is negative where a gap is allowed.
     """
-    soft_sides = softplus(head[1] - head[0] - _gumbel_shrink(beta), temperature)
-    return inverse_softplus(probability * soft_sides, temperature) + _gumbel_shrink(beta)
+    soft_sides = softplus(head[1] - head[0] - gumbel_shrink(beta), temperature)
+    return inverse_softplus(probability * soft_sides, temperature) + gumbel_shrink(beta)
 
 
-def _gumbel_shrink(beta: Tensor) -> Tensor:
+def gumbel_shrink(beta: Tensor) -> Tensor:
+    """Returns by how much a Gumbel box's expected side falls short of its corners' distance."""
     return 2 * np.euler_gamma * beta

@@ -26,6 +26,11 @@ def maximum(a: Tensor, b: Tensor) -> Tensor:
     return ops.where((a >= b) | ops.isnan(a), a, b)
 
 
+def decayed(z: Tensor) -> Tensor:
+    """Returns `exp(-|z|)`, but never quite 0."""
+    return ops.exp(-ops.minimum(ops.abs(z), _FLAT_BEYOND))
+
+
 def softplus(x: Tensor, temperature: Tensor) -> Tensor:
     """Returns `t * log(1 + exp(x / t))`, which is exactly `x` once `x` is far above `t`."""
     return smooth_maximum(x, 0.0, temperature)
@@ -56,7 +61,7 @@ def log_softplus(x: Tensor, temperature: float) -> Tensor:
 
 @ops.custom_gradient
 def _log_softplus(z: Tensor) -> _Differentiable:
-    e = ops.exp(-ops.minimum(ops.abs(z), _FLAT_BEYOND))
+    e = decayed(z)
     excess = ops.log1p(e)
     scaled = ops.where(z > 0, z + excess, excess / e)  # softplus(z) / exp(min(z, 0))
     value = ops.where(z > 0, 0.0, z) + ops.log(scaled)

@@ -7,6 +7,7 @@ from box_keras.errors import InputError
 from box_keras.graphs.edges import (
     PairSet,
     adjacency,
+    as_edges,
     distinct,
     matrix_edges,
     neighbours,
@@ -20,6 +21,7 @@ MAX_CLOSURE = 100_000_000
 """The most pairs that a stored closure may have: 150 times WordNet's."""
 
 _BATCH = 2**22
+_FORKS = 2**14  # edges whose detours are sought at once
 
 
 def reachability(edges: np.ndarray, n_nodes: int, limit: int = MAX_CLOSURE) -> sparse.csr_array:
@@ -48,10 +50,13 @@ def closure(
     """
     if heads is None:
         return distinct(matrix_edges(reachability(edges, n_nodes, limit)))
-    visited = edges[reached(edges, n_nodes, heads)[edges[:, 0]]]
-    pairs = matrix_edges(reachability(visited, n_nodes, limit)[heads])
-    pairs[:, 0] = heads[pairs[:, 0]]
-    return distinct(pairs)
+    if not len(heads):
+        return as_edges([])
+    is_visited = reached(edges, n_nodes, heads)
+    visited, number = np.flatnonzero(is_visited), np.cumsum(is_visited) - 1
+    among = as_edges(number[edges[is_visited[edges[:, 0]]]])
+    row, column = reachability(among, len(visited), limit)[number[heads]].nonzero()
+    return distinct(np.stack([heads[row], visited[column]], axis=1))
 
 
 def reduction(edges: np.ndarray, n_nodes: int) -> np.ndarray:
@@ -64,8 +69,13 @@ def reduction(edges: np.ndarray, n_nodes: int) -> np.ndarray:
     n_groups = int(group.max(initial=-1)) + 1
     # Only an edge from a node with several parents can have a detour.
     forks = between[np.bincount(between[:, 0], minlength=n_groups)[between[:, 0]] > 1]
-    onward = closure(between, n_groups, heads=np.unique(forks[:, 1]))
-    detours = PairSet(matrix_edges(adjacency(forks, n_groups) @ adjacency(onward, n_groups)))
+    above_forks = between[reached(between, n_groups, forks[:, 1])[between[:, 0]]]
+    redundant = [forks[:0]]
+    for some in np.split(forks, np.searchsorted(forks[:, 0], forks[_FORKS::_FORKS, 0])):
+        onward = adjacency(closure(above_forks, n_groups, np.unique(some[:, 1])), n_groups)
+        direct = adjacency(some, n_groups)
+        redundant.append(matrix_edges((direct @ onward) * direct))
+    detours = PairSet(np.concatenate(redundant))
 
     grouped = group[edges]
     keep = np.zeros(len(edges), dtype=bool)

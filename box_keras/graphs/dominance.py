@@ -41,7 +41,7 @@ def _block(queries: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.nda
     single = np.packbits(np.eye(count + 1, count + -count % _WORD, dtype=bool), axis=1)
     single = single.view(np.uint64)
     single[count] = 0
-    alive = np.flatnonzero(targets[0] <= queries[0].max())
+    alive = np.flatnonzero((targets[:2] <= queries[:2].max(axis=1, keepdims=True)).all(axis=0))
     bits = np.full((len(alive), single.shape[1]), np.iinfo(np.uint64).max, dtype=np.uint64)
     for step, (values, column) in enumerate(zip(queries, targets, strict=True)):
         order = np.argsort(values)

@@ -47,18 +47,17 @@ class VolumeRegularizer(keras.regularizers.Regularizer):
             raise InputError('bound="lower" needs a positive threshold. Received: threshold=0')
 
     def __call__(self, table: Tensor) -> Tensor:
-        return self.penalty(boxes.unstack(ops.convert_to_tensor(table))[1])
+        sides = boxes.positive_sides(boxes.unstack(ops.convert_to_tensor(table))[1])
+        return ops.sum(self.of_each(boxes.log_volume_of_sides(sides, self.temperature, self.beta)))
 
-    def penalty(self, raw_sides: Tensor, axis: int = -1) -> Tensor:
-        """Returns the penalty from the raw sides alone, whose dimensions lie along `axis`."""
-        sides = boxes.positive_sides(raw_sides)
-        log_volume = boxes.log_volume_of_sides(sides, self.temperature, self.beta, axis)
+    def of_each(self, log_volume: Tensor) -> Tensor:
+        """Returns the penalty of each box."""
         volume = capped_exp(log_volume)
         if self.bound == "lower":
             volume = ops.relu(self.threshold - volume)
         elif self.threshold:
             volume = ops.where(log_volume <= math.log(self.threshold), 0.0, volume)
-        return self.strength * ops.sum(volume)
+        return self.strength * volume
 
     def get_config(self) -> dict[str, Any]:
         names = ("strength", "threshold", "bound", "temperature", "beta")

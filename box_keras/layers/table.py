@@ -6,7 +6,6 @@ import keras
 from keras import ops
 
 from box_keras import checks
-from box_keras.errors import InputError
 from box_keras.geometry.numerics import Tensor
 from box_keras.layers.base import BoxLayer, Shape
 from box_keras.layers.ids import checked_ids
@@ -52,9 +51,5 @@ class TableLayer(BoxLayer):
     def from_config(cls, config: dict[str, Any]) -> Self:
         config = dict(config)
         version = config.pop("format_version", FORMAT_VERSION)
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"This {cls.__name__} has format {version}, and this box-keras reads up to "
-                f"{FORMAT_VERSION}. Upgrade box-keras."
-            )
+        checks.stored_format(f"This {cls.__name__}", version, FORMAT_VERSION)
         return super().from_config(config)

@@ -7,26 +7,22 @@ rebuilds every axis against the others, and keeps the change only if it is bette
 """
 
 import dataclasses
-import functools
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from box_keras.layout.axes import AxisBuilder, Intruders
+from box_keras.checkpoints import State
+from box_keras.layout.attempt import Attempt
 from box_keras.layout.order_graph import OrderGraph
-from box_keras.layout.placement import height_interval, place
+from box_keras.layout.pruning import with_second_parents
 
 MIN_DIM, MAX_DIM = 8, 32
 """The range in which the dim is chosen when none is given."""
 
 DEFAULT_EPOCHS = 4
-_KEPT_SHARES = (0.6, 0.25, 0.0)  # of the second parents, tried in turn
+_KEPT_SHARES = (1.0, 0.6, 0.25, 0.0)  # of the second parents, tried in turn
 _GOOD_ENOUGH = 0.95  # from this F1 up, rebuilding axes gains more than giving up parents
-_GROUPS = 8  # an epoch rebuilds the axes in this many groups
-
-Report = Callable[[str, int, int, float], None]
-"""Called with a stage's name, its steps done, its most steps, and the F1 that they give."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,6 +33,85 @@ class Layout:
     sides: np.ndarray
 
 
+class Step(NamedTuple):
+    """A stage's name, its steps done, its most steps, and the F1 that they give."""
+
+    stage: str
+    done: int
+    most: int
+    f1: float
+
+
+class Nesting:
+    """A layout in the making, which can be put aside after any of its steps.
+
+    Args:
+        edges: A containment graph, whose first `n_entities` nodes are the entities' own boxes.
+        state: From `state`, of a `Nesting` with the same other arguments.
+    """
+
+    def __init__(
+        self,
+        edges: np.ndarray,
+        n_nodes: int,
+        n_entities: int,
+        dim: int | None = None,
+        epochs: int = DEFAULT_EPOCHS,
+        seed: int = 0,
+        state: State | None = None,
+    ) -> None:
+        self._whole, self._group = OrderGraph.of(edges, n_nodes, n_entities)
+        self._dim, self._epochs, self._rng = dim, epochs, np.random.default_rng(seed)
+        self._facts = self._whole.facts()
+        self._attempts: dict[int, Attempt] = {}  # by share: the best finished one, and the next
+        self._finished = self._rebuilt = 0  # shares, and groups of axes
+        if state is not None:
+            self._rng.bit_generator.state = state["rng"]
+            self._finished, self._rebuilt = state["finished"], state["rebuilt"]
+            self._attempts = {at: self._attempt(at, one) for at, one in state["attempts"]}
+
+    def state(self) -> State:
+        return {
+            "rng": self._rng.bit_generator.state,
+            "finished": self._finished,
+            "rebuilt": self._rebuilt,
+            "attempts": [[at, attempt.state()] for at, attempt in self._attempts.items()],
+        }
+
+    def steps(self) -> Iterator[Step]:
+        """Does the work that is left."""
+        while self._finished < len(_KEPT_SHARES):
+            yield from self._add_axes(self._finished)
+        (best,) = self._attempts.values()
+        while self._rebuilt < self._epochs * (groups := best.groups):
+            self._rebuilt += 1
+            best.rebuild_group(is_last=self._rebuilt % groups == 0)
+            yield Step("epochs", self._rebuilt // groups, self._epochs, best.f1)
+
+    def layout(self) -> Layout:
+        """Returns the boxes, after the last step."""
+        (best,) = self._attempts.values()
+        dim = self._dim or int(np.clip(len(best.axes) + 1, MIN_DIM, MAX_DIM))
+        return Layout(*(some[self._group] for some in best.coordinates(dim)))
+
+    def _add_axes(self, at: int) -> Iterator[Step]:
+        if at not in self._attempts:
+            self._attempts[at] = self._attempt(at)
+        attempt, best = self._attempts[at], next(iter(self._attempts.values()))
+        stage = f"{_KEPT_SHARES[at]:.0%} of second parents" if at else "dimensions"
+        most, is_hopeless = self._dim or MAX_DIM, at > 0 and attempt.ceiling <= best.f1
+        while len(attempt.axes) < most and not (attempt.is_settled or is_hopeless):
+            attempt.add_axis()
+            yield Step(stage, len(attempt.axes), most, attempt.f1)
+        self._attempts = dict([max(self._attempts.items(), key=lambda item: item[1].f1)])
+        is_last = is_hopeless or (at == 0 and attempt.f1 >= _GOOD_ENOUGH)
+        self._finished = len(_KEPT_SHARES) if is_last else at + 1
+
+    def _attempt(self, at: int, state: State | None = None) -> Attempt:
+        graph = with_second_parents(self._whole, _KEPT_SHARES[at]) if at else self._whole
+        return Attempt(graph, self._facts, self._rng, state)
+
+
 def nested_layout(
     edges: np.ndarray,
     n_nodes: int,
@@ -44,91 +119,9 @@ def nested_layout(
     dim: int | None = None,
     epochs: int = DEFAULT_EPOCHS,
     seed: int = 0,
-    report: Report = lambda *_: None,
 ) -> Layout:
-    """Lays out a containment graph whose first `n_entities` nodes are the entities' own boxes."""
-    whole, group = OrderGraph.of(edges, n_nodes, n_entities)
-    rng, facts, most_axes = np.random.default_rng(seed), whole.facts(), dim or MAX_DIM
-    best = _Attempt(whole, facts, rng)
-    best.add_axes(most_axes, functools.partial(report, "dimensions"))
-    for share, graph in _with_fewer_parents(whole) if best.f1 < _GOOD_ENOUGH else ():
-        attempt = _Attempt(graph, facts, rng)
-        if attempt.ceiling <= best.f1:
-            break
-        attempt.add_axes(most_axes, functools.partial(report, f"{share:.0%} of second parents"))
-        best = max(best, attempt, key=lambda attempt: attempt.f1)
-    for epoch in range(epochs):
-        if best.is_settled or most_axes == 1:
-            break
-        best.rebuild_axes()
-        report("epochs", epoch + 1, epochs, best.f1)
-    lower, sides = best.coordinates(dim or int(np.clip(len(best.axes) + 1, MIN_DIM, MAX_DIM)))
-    return Layout(lower[group].astype(np.float32), sides[group].astype(np.float32))
-
-
-class _Attempt:
-    """The axes found so far for a graph that holds some or all of the `facts`."""
-
-    def __init__(self, graph: OrderGraph, facts: float, rng: np.random.Generator) -> None:
-        self._graph, self._facts, self._held = graph, facts, graph.facts()
-        self._builder = AxisBuilder(graph.core(), rng)
-        self.axes = [self._builder.tree_axis()]
-        self._intruders = self._builder.intruders(self.axes)
-
-    @property
-    def is_settled(self) -> bool:
-        return self._intruders.complete and not self._intruders.total
-
-    @property
-    def f1(self) -> float:
-        """A cautious estimate: it counts an entity as inside a box wherever its point is."""
-        return self._f1(self._intruders.total)
-
-    @property
-    def ceiling(self) -> float:
-        return self._f1(0.0)
-
-    def _f1(self, false: float) -> float:
-        return 2 * self._held / (self._held + self._facts + false) if self._facts else 1.0
-
-    def add_axes(self, most: int, report: Callable[[int, int, float], None]) -> None:
-        while len(self.axes) < most and not self.is_settled:
-            self.axes.append(self._builder.expelling_axis(self._intruders))
-            self._update(self._intruders.after(self.axes[-1]))
-            report(len(self.axes), most, self.f1)
-
-    def rebuild_axes(self) -> None:
-        """Rebuilds each group of axes against the others, and keeps the better version."""
-        count = math.ceil(len(self.axes) / _GROUPS)
-        for _ in range(math.ceil(len(self.axes) / count)):
-            old, others, new = self.axes[:count], self.axes[count:], []
-            before = after = self._builder.intruders(others)
-            for axis in old:
-                new.append(self._builder.expelling_axis(after))
-                before, after = before.after(axis), after.after(new[-1])
-            kept, left = (new, after) if after.total < before.total else (old, before)
-            self.axes = others + kept
-            if left.complete and not left.total:
-                break
-        self._update(left)
-
-    def _update(self, left: Intruders) -> None:
-        self._intruders = left if left.complete else self._builder.intruders(self.axes)
-
-    def coordinates(self, dim: int) -> tuple[np.ndarray, np.ndarray]:
-        """Spends spare dimensions on the height interval, and on room for the trees."""
-        with_height = dim > max(len(self.axes), 3)
-        spare = [self._builder.tree_axis() for _ in range(dim - with_height - len(self.axes))]
-        lower, sides = place(self._graph, self.axes + spare)
-        if not with_height:
-            return lower, sides
-        start, length = height_interval(self._graph)
-        return np.hstack([lower, start]), np.hstack([sides, length])
-
-
-def _with_fewer_parents(whole: OrderGraph) -> Iterator[tuple[float, OrderGraph]]:
-    values = whole.second_parent_values()
-    by_value, optional = np.argsort(values, kind="stable"), np.count_nonzero(np.isfinite(values))
-    for share in _KEPT_SHARES:
-        kept = np.sort(by_value[round(optional * (1 - share)) :])
-        yield share, dataclasses.replace(whole, edges=whole.edges[kept])
+    """Takes a `Nesting` through all its steps."""
+    nesting = Nesting(edges, n_nodes, n_entities, dim, epochs, seed)
+    for _ in nesting.steps():
+        pass
+    return nesting.layout()

@@ -5,9 +5,14 @@ import functools
 
 import numpy as np
 
-from box_keras.graphs.closure import reachability, reduction
-from box_keras.graphs.edges import as_edges
+from box_keras.graphs.closure import closure, reduction
+from box_keras.graphs.edges import adjacency, as_edges, neighbours
 from box_keras.graphs.order import condense, levels, reached
+
+LARGE_CORE = 100_000
+"""Beyond this many nodes, the core's closure is sampled and never stored."""
+
+_SAMPLE = 4000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +49,24 @@ class OrderGraph:
         return len(self.weight)
 
     @functools.cached_property
+    def levels(self) -> list[np.ndarray]:
+        """The nodes by their longest path to a root, the roots first."""
+        return levels(self.edges, self.size)
+
+    def folded(self, join: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """Joins each node's value with its descendants', once for every path to them."""
+        values = values.copy()
+        for children, parents in self._edges_upward:
+            join.at(values, parents, values[children])
+        return values
+
+    @functools.cached_property
+    def _edges_upward(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        up = adjacency(self.edges, self.size)
+        counts = np.diff(up.indptr)
+        return [(some.repeat(counts[some]), neighbours(up, some)) for some in self.levels[:0:-1]]
+
+    @functools.cached_property
     def is_core(self) -> np.ndarray:
         """Marks the nodes with several parents, and their ancestors. The rest form trees."""
         forks = np.flatnonzero(np.bincount(self.edges[:, 0], minlength=self.size) > 1)
@@ -55,47 +78,46 @@ class OrderGraph:
         parent[self.edges[:, 0]] = self.edges[:, 1]
         return np.where(self.is_core, -1, parent)
 
+    @functools.cached_property
     def core(self) -> "OrderGraph":
-        """Returns the core, each node weighted with the trees that hang from it.
+        """The core, each node weighted with the trees that hang from it.
 
         One more node, the last, stands for all the trees that hang from nothing.
         """
-        is_core = self.is_core
-        weight = self._tree_weights()
+        is_core, weight = self.is_core, self._tree_weights
         loose = weight[~is_core & (self.tree_parents() < 0)].sum()
         edges = (np.cumsum(is_core) - 1)[self.edges[is_core[self.edges[:, 0]]]]
         return OrderGraph(
             as_edges(edges), np.append(weight[is_core], loose), np.append(self.stake[is_core], 0)
         )
 
+    @property
+    def is_large(self) -> bool:
+        return self.size > LARGE_CORE
+
+    @functools.cached_property
+    def asked(self) -> np.ndarray:
+        """`weight`, or in a large graph a sample that is `weight` on average."""
+        if not self.is_large:
+            return self.weight
+        total = self.weight.sum()
+        return np.random.default_rng(0).multinomial(_SAMPLE, self.weight / total) * total / _SAMPLE
+
     def heads_inside(self) -> np.ndarray:
-        """Returns how many entities lie strictly below each node."""
-        inside, core = self._tree_weights(), self.core()
-        inside[self.is_core] = (core.weight @ reachability(core.edges, core.size))[:-1]
+        """Returns how many entities lie strictly below each node; in a large core, on average."""
+        inside, core = self._tree_weights.copy(), self.core
+        head, tail = closure(core.edges, core.size, np.flatnonzero(core.asked)).T
+        inside[self.is_core] += np.bincount(tail, core.asked[head], core.size)[:-1]
         return inside - self.weight
 
     def facts(self) -> float:
         """Returns the total stake of the true facts."""
         return float(self.stake @ self.heads_inside())
 
-    def second_parent_values(self) -> np.ndarray:
-        """Estimates the stake that is lost without each edge; infinite for a node's best edge."""
-        core = self.core()
-        above = reachability(core.edges, core.size)
-        child, parent = core.edges.T
-        best = np.zeros(core.size, dtype=int)
-        order = np.argsort((above @ core.stake)[parent], kind="stable")
-        best[child[order]] = parent[order]
-        extra = (above[parent] > above[best[child]]) @ core.stake
-        values = np.full(len(self.edges), np.inf)
-        values[self.is_core[self.edges[:, 0]]] = np.where(
-            parent == best[child], np.inf, extra * (core.weight @ above)[child]
-        )
-        return values
-
+    @functools.cached_property
     def _tree_weights(self) -> np.ndarray:
         parent, weight = self.tree_parents(), self.weight.copy()
-        for level in reversed(levels(self.edges, self.size)):
+        for level in reversed(self.levels):
             level = level[parent[level] >= 0]
             np.add.at(weight, parent[level], weight[level])
         return weight

@@ -3,14 +3,14 @@
 import numpy as np
 
 from box_keras.graphs.order import depths
-from box_keras.layout.axes import Axis
+from box_keras.layout.axes import RankAxis, SpanAxis
 from box_keras.layout.order_graph import OrderGraph
 from box_keras.layout.packing import forest_levels, pack_forest
 
 _HEIGHT_BITS = 16  # the tallest node is at most 2**16 times as wide as a leaf
 
 
-def place(graph: OrderGraph, axes: list[Axis]) -> tuple[np.ndarray, np.ndarray]:
+def place(graph: OrderGraph, axes: list[SpanAxis]) -> tuple[np.ndarray, np.ndarray]:
     """Returns every node's minimum corner and sides: whole numbers, shape `(size, len(axes))`.
 
     Each point of the core becomes a cell, just wide enough for the trees that hang from it.
@@ -31,6 +31,19 @@ def place(graph: OrderGraph, axes: list[Axis]) -> tuple[np.ndarray, np.ndarray]:
     for column, (start, stop) in enumerate(spans):
         lower[core, column], sides[core, column] = start, stop - start
     return lower[:-1], sides[:-1]
+
+
+def rank_intervals(graph: OrderGraph, axes: list[RankAxis]) -> tuple[np.ndarray, np.ndarray]:
+    """Returns what `place` does. A tree shares the interval of the node from which it hangs."""
+    point = np.where(graph.is_core, np.cumsum(graph.is_core) - 1, graph.core.size - 1)
+    parent = graph.tree_parents()
+    for level in graph.levels[1:]:
+        level = level[parent[level] >= 0]
+        point[level] = point[parent[level]]
+    reach = np.empty((2, graph.core.size, len(axes)), dtype=np.float32)
+    for column, axis in enumerate(axes):
+        reach[..., column] = axis.ranks + 1
+    return (-reach[0])[point], reach.sum(axis=0)[point]
 
 
 def height_interval(graph: OrderGraph) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """`Space`: the questions that boxes and baselines both answer."""
 
 import abc
+import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -127,7 +128,7 @@ class Space(abc.ABC, Generic[_Scorer]):
 
     def refresh(self) -> None:
         """Catches up with `model`. If its weights have changed, `metrics` are measured anew."""
-        if not all(map(np.array_equal, self.model.get_weights(), self._weights)):
+        if _checksum(self.model) != self._checksum:
             self._take_snapshot()
             self.metrics = {"all_pairs": self.evaluate()}
 
@@ -148,7 +149,7 @@ class Space(abc.ABC, Generic[_Scorer]):
 
     def _take_snapshot(self) -> None:
         self._scorer = self._new_scorer()
-        self._weights = self.model.get_weights()
+        self._checksum = _checksum(self.model)
 
     def _number(self, entity: str) -> int:
         return int(self.hierarchy.index.numbers([entity])[0])
@@ -183,3 +184,7 @@ class Space(abc.ABC, Generic[_Scorer]):
     def _facts(self, relation: str, pairs: np.ndarray, probability: np.ndarray) -> list[Fact]:
         named = zip(self.hierarchy.named(pairs), probability.tolist(), strict=True)
         return [Fact(head, relation, tail, p) for (head, tail), p in named]
+
+
+def _checksum(model: keras.Model) -> list[bytes]:
+    return [hashlib.sha256(np.ascontiguousarray(one).data).digest() for one in model.get_weights()]

@@ -19,11 +19,11 @@ class EnergyObjective(Objective):
         return [-energy for energy in self._score.candidates(head[0], tail[0], relation, 0)]
 
     def constraint(self) -> Any:
-        return self._score.constraint(axis=0)
+        return self._score.constraint()
 
-    def settle(self, choice: int, dev: dict[int, Scores]) -> None:
+    def settle(self, choice: int, dev: Callable[[], dict[int, Scores]]) -> None:
         self._score.choose(choice)
-        lines = {relation: logistic_fit(*scores) for relation, scores in dev.items()}
+        lines = {relation: logistic_fit(*scores) for relation, scores in dev().items()}
         # A relation too small to have dev pairs shares the backbone's line.
         every = [lines.get(relation, lines[0]) for relation in range(self._score.n_relations)]
         self._score.calibration.assign(np.transpose(every))

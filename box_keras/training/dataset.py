@@ -1,6 +1,7 @@
 """The `tf.data` pipeline: shuffled true edges, each with freshly drawn false ones."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -37,7 +38,7 @@ def make_dataset(
     Args:
         hierarchy: The data.
         batch_size: True edges a batch. By default a hundredth of them, from 32 to 5,000.
-        negatives: False pairs for each true edge, replacing its tail and its head in turn.
+        negatives: False pairs for each true edge, half with a new tail and half with a new head.
         closure: Also train on every edge that the stated ones imply.
         filter_negatives: Never label an implied pair false: such a draw becomes a repeat of its
             true edge. The paper's protocol does not filter.
@@ -65,6 +66,33 @@ def make_dataset(
     return batches.apply(tf.data.experimental.assert_cardinality(sampler.steps))
 
 
+class BatchShape(NamedTuple):
+    """A batch has a column for each group: its heads, its tails, its new tails and its new heads.
+
+    Attributes:
+        edges: In a group.
+        negatives: A group's new tails and heads. Each corrupts each of its edges.
+    """
+
+    edges: int
+    negatives: int
+    groups: int
+
+    @property
+    def sections(self) -> list[int]:
+        """The lengths of a column's four sections."""
+        return [self.edges, self.edges, (self.negatives + 1) // 2, self.negatives // 2]
+
+    @property
+    def n_ids(self) -> int:
+        return sum(self.sections) * self.groups
+
+    @property
+    def pairs(self) -> int:
+        """How many pairs are scored, true and false."""
+        return self.edges * self.groups * (1 + self.negatives)
+
+
 class EdgeSampler:
     """Makes the batches of an epoch from a seed alone, so that any epoch can be made again.
 
@@ -75,6 +103,7 @@ class EdgeSampler:
         negatives: False pairs for each.
         implied: Pairs that `labelled_batches` must never label false.
         power: A node is drawn in proportion to this power of one more than its number of edges.
+        group: How many edges of `even_batches` share negatives, which are of the first's kind.
     """
 
     def __init__(
@@ -85,57 +114,60 @@ class EdgeSampler:
         negatives: int,
         implied: np.ndarray | None = None,
         power: float = 0.0,
+        group: int = 1,
     ) -> None:
         if not len(edges):
             raise InputError("There is nothing to train on: no edge joins two different entities.")
         self._n_entities = n_entities
         self._batch_size = checks.whole("batch_size", batch_size)
-        self._negatives = checks.whole("negatives", negatives, least=0)
-        self._edges = tf.constant(edges, tf.int32)
+        self._count, self._has_kinds = len(edges), edges.max() >= n_entities
+        self._ends = [tf.constant(end, tf.int32) for end in edges.T]
         self._implied = None if implied is None else tf.constant(PairSet(implied).keys)
         self._urn = tf.constant(_urn(edges, n_entities, power), tf.int32) if power else None
         self.steps = math.ceil(len(edges) / batch_size)
+        size, negatives = len(edges) // self.steps, checks.whole("negatives", negatives, least=0)
+        self.shape = BatchShape(min(group, size), negatives, max(size // group, 1))
 
     def labelled_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
         """Returns `steps` batches of labelled pairs for each seed, a pair of int64."""
-        size = self._batch_size
+        size, whole = self._batch_size, BatchShape(1, self.shape.negatives, self._count)
 
         def batches(nodes: tf.Tensor) -> tf.data.Dataset:
             starts = tf.data.Dataset.range(0, self.steps * size, size)
             return starts.map(lambda start: self._labelled(nodes[:, start : start + size]))
 
-        return _untuned(seeds.map(self._epoch).flat_map(batches).prefetch(2))
+        epochs = seeds.map(lambda seed: self._epoch(seed, 1, whole)[0])
+        return _untuned(epochs.flat_map(batches).prefetch(2))
 
     def even_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
-        """Returns one `(steps, 2 + negatives, B)` tensor of nodes for each seed.
+        """Returns one tensor of nodes for each seed: `steps` batches as `shape` describes them.
 
-        A batch's rows are the heads, the tails, and then new tails and new heads in turn. So that
-        all batches have one shape, fewer than `steps` edges sit out each epoch.
+        So that all batches have one shape, a few edges sit out each epoch.
         """
-        size = len(self._edges) // self.steps
+        return _untuned(
+            seeds.map(lambda seed: self._epoch(seed, self.steps, self.shape)).prefetch(1)
+        )
 
-        def batches(seed: tf.Tensor) -> tf.Tensor:
-            nodes = self._epoch(seed)[:, : self.steps * size]
-            return tf.transpose(tf.reshape(nodes, (-1, self.steps, size)), (1, 0, 2))
-
-        return _untuned(seeds.map(batches).prefetch(1))
-
-    def _epoch(self, seed: tf.Tensor) -> tf.Tensor:
-        n, count = self._n_entities, len(self._edges)
-        true = tf.transpose(tf.random.experimental.stateless_shuffle(self._edges, seed))
+    def _epoch(self, seed: tf.Tensor, steps: int, shape: BatchShape) -> tf.Tensor:
+        n, (edges, negatives, groups) = self._n_entities, shape
+        order = tf.random.experimental.stateless_shuffle(tf.range(self._count), seed)
+        order = tf.reshape(order[: steps * edges * groups], (steps, edges, groups))
+        heads, tails = (tf.gather(end, order) for end in self._ends)
         size = n if self._urn is None else n * _LOTS
         drawn = tf.random.stateless_uniform(
-            (self._negatives, count), tf.random.fold_in(seed, 1), 0, size, tf.int32
+            (steps, negatives, groups), tf.random.fold_in(seed, 1), 0, size, tf.int32
         )
-        drawn += tf.gather(true // n * size, 1 - np.arange(self._negatives) % 2)
+        if self._has_kinds:
+            replaced = tf.concat([tails[:, :1], heads[:, :1]], axis=1) // n * size
+            drawn += tf.repeat(replaced, shape.sections[2:], axis=1)
         return tf.concat(
-            [true, drawn if self._urn is None else tf.gather(self._urn, drawn)], axis=0
+            [heads, tails, drawn if self._urn is None else tf.gather(self._urn, drawn)], axis=1
         )
 
     def _labelled(self, nodes: tf.Tensor) -> Batch:
         nodes = tf.cast(nodes, tf.int64)
         true = tf.transpose(nodes[:2])
-        replaced = (np.arange(self._negatives)[:, None, None] + np.arange(2)) % 2 == 1
+        replaced = np.repeat([[[False, True]], [[True, False]]], self.shape.sections[2:], axis=0)
         false = tf.where(replaced, nodes[2:, :, None], true)
         holds = tf.zeros(tf.shape(false)[:2], tf.bool)
         if self._implied is not None:

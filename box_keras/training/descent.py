@@ -1,17 +1,23 @@
 """Gradient descent on a hierarchy's stated edges. Nothing here can see a dev or a test pair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import keras
+import numpy as np
 import tensorflow as tf
 
+from box_keras.checkpoints import State
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.models import SCORE, table_layer
-from box_keras.settings import Settings
+from box_keras.settings import TOUCHED, Settings
 from box_keras.training.dataset import EdgeSampler
-from box_keras.training.defaults import Use, completed
+from box_keras.training.defaults import ONE_POINT_AN_ENTITY, completed
 from box_keras.training.methods import METHODS
+from box_keras.training.replicas import Replicas
 from box_keras.training.step import CompiledStep
+
+_WORK_A_CALL = 2**29  # numbers that a call of the step may pass over: about a second on a CPU
+_WORK_A_PAIR = 8  # a scored pair's numbers cost this many times as much as the table's
 
 
 class Descent:
@@ -20,55 +26,123 @@ class Descent:
     Args:
         train: The edges that the model may see.
         settings: Complete ones.
+        strategy: Shares each batch among its devices.
 
     Attributes:
         n_entities: The hierarchy's, and then the decoys.
+        done: The number of finished epochs.
     """
 
-    def __init__(self, train: Hierarchy, settings: Settings) -> None:
+    def __init__(
+        self, train: Hierarchy, settings: Settings, strategy: tf.distribute.Strategy | None = None
+    ) -> None:
         self._train, self._use, self._method = train, settings.given(), METHODS[settings.model]
         self.n_entities = train.n_entities + self._use["decoys"]
-        self._model = self._method.build(self.n_entities, len(train.relations), self._use)
+        self.sampler = self._sampler()
+        self._replicas = Replicas(self._new_step, self.sampler.shape, strategy)
+        self.step = self._replicas.steps[0]
+        self.done, self._at, self._sums = 0, 0, np.zeros(2)  # `_at` counts the epoch's steps
+        self._first: Descent | None = None
         if self._method.start_from and self._use["pretrain_epochs"]:
-            self._pretrain(*self._method.start_from)
-        self.objective = self._method.objective(self._model, self._use)
-        self.step = CompiledStep(self.objective, self._method.optimizer(self._use), self.n_entities)
-
-    def epochs(self) -> Iterator[tuple[float, float]]:
-        """Trains for one epoch at a time, and yields its mean loss and mean penalty."""
-        use, last = self._use, self._use["epochs"]
-        edges = self._train.containment_graph()
-        if self.objective.weights:  # relation vectors take the place of second nodes
-            edges = edges[edges[:, 0] < self._train.n_entities]
-        edges = edges + edges // self._train.n_entities * use["decoys"]
-        sizes = self.n_entities, use["batch_size"], use["negatives"]
-        sampler = EdgeSampler(edges, *sizes, power=use.get("negative_power", 0.0))
-        seeds = tf.data.Dataset.range(last).map(lambda epoch: tf.stack([use["seed"], epoch]))
-        for done, batches in enumerate(sampler.even_batches(seeds)):
-            left = (last - done) / max(use["decay"] * last, 1)
-            yield self.step.run(
-                batches, done / max(last - 1, 1), use["learning_rate"] * min(left, 1)
+            shared = {
+                name: self._use[name] for name in ("dim", "seed", "decoys", "closure_percent")
+            }
+            own = Settings(
+                epochs=self._use["pretrain_epochs"], **self._method.start_from[0], **shared
             )
+            self._first = Descent(train, completed(train, own), strategy)
+
+    def epochs(self, pause: Callable[[], None] = lambda: None) -> Iterator[tuple[float, float]]:
+        """Trains for the epochs that are left, and yields the mean loss and penalty of each.
+
+        Args:
+            pause: Called before each piece of an epoch, when `state` may be taken.
+        """
+        self._pretrain(pause)
+        use, last, size = self._use, self._use["epochs"], self._steps_a_call()
+        seeds = tf.data.Dataset.range(self.done, last).map(lambda at: tf.stack([use["seed"], at]))
+        for batches in self.sampler.even_batches(seeds):
+            left = (last - self.done) / max(use["decay"] * last, 1)
+            schedule = self.done / max(last - 1, 1), use["learning_rate"] * min(left, 1)
+            while self._at < len(batches):
+                pause()
+                piece = batches if size >= len(batches) else batches[self._at : self._at + size]
+                self._sums = self._sums + self._replicas.run(piece, *schedule)
+                self._at += len(piece)
+            loss, penalty = (self._sums / len(batches)).tolist()
+            self.done, self._at, self._sums = self.done + 1, 0, np.zeros(2)
+            yield loss, penalty
+
+    def state(self) -> State:
+        if self._first:
+            return {"pretraining": self._first.state()}
+        return {"done": self.done, "at": self._at, "sums": self._sums, "step": self.step.state()}
+
+    def restore(self, state: State) -> None:
+        """Goes on from the `state` of a `Descent` with the same data and settings."""
+        if self._first and "pretraining" in state:
+            self._first.restore(state["pretraining"])
+            return
+        self._first, self.done, self._at, self._sums = (
+            None,
+            state["done"],
+            state["at"],
+            state["sums"],
+        )
+        for step in self._replicas.steps:
+            step.restore(state["step"])
 
     def model(self) -> keras.Model:
         """Returns the model as trained so far, without the decoys."""
         self.step.sync()
+        whole = self.step.objective.model
         if not self._use["decoys"]:
-            return self._model
-        n, table = self._train.n_entities, self.objective.table.numpy()
+            return whole
+        n, table = self._train.n_entities, table_layer(whole).table.numpy()
         model = self._method.build(n, len(self._train.relations), self._use)
         kept = table.reshape(-1, self.n_entities, *table.shape[1:])[:, :n]
         table_layer(model).table.assign(kept.reshape(-1, *table.shape[1:]))
-        model.get_layer(SCORE).set_weights(self._model.get_layer(SCORE).get_weights())
+        model.get_layer(SCORE).set_weights(whole.get_layer(SCORE).get_weights())
         return model
 
-    def _pretrain(self, own: Use, factor: float) -> None:
-        same = ("dim", "seed", "decoys", "closure_percent")
-        shared = {setting: self._use[setting] for setting in same}
-        settings = Settings(epochs=self._use["pretrain_epochs"], **own, **shared)
-        first = Descent(self._train, completed(self._train, settings))
-        for _ in first.epochs():
+    def _sampler(self) -> EdgeSampler:
+        use, n, edges = self._use, self._train.n_entities, self._train.containment_graph()
+        if use["model"] in ONE_POINT_AN_ENTITY:  # relation vectors take the place of second nodes
+            edges = edges[edges[:, 0] < n]
+        return EdgeSampler(
+            edges + edges // n * use["decoys"],
+            self.n_entities,
+            use["batch_size"],
+            use["negatives"],
+            power=use.get("negative_power", 0.0),
+            group=use.get("negative_group", 1),
+        )
+
+    def _new_step(self) -> CompiledStep:
+        use, method = self._use, self._method
+        model = method.build(self.n_entities, len(self._train.relations), use)
+        return CompiledStep(
+            method.objective(model, use),
+            lambda: method.optimizer(use),
+            self.n_entities,
+            self.sampler.shape,
+            use.get("update") == TOUCHED,
+        )
+
+    def _steps_a_call(self) -> int:
+        rows, *row = self.step.objective.table.shape
+        shape = self.sampler.shape
+        moved = shape.n_ids if self._use.get("update") == TOUCHED else rows
+        return max(_WORK_A_CALL // ((moved + _WORK_A_PAIR * shape.pairs) * int(np.prod(row))), 1)
+
+    def _pretrain(self, pause: Callable[[], None]) -> None:
+        if self._first is None or self._method.start_from is None:
+            return
+        for _ in self._first.epochs(pause):
             pass
-        first.step.sync()
-        table = table_layer(self._model).table
-        table.assign(table.constraint(factor * first.objective.table.value))
+        self._first.step.sync()
+        points = self._method.start_from[1] * self._first.step.objective.table.value
+        for step in self._replicas.steps:
+            step.objective.table.assign(step.objective.table.constraint(points))
+            step.load()
+        self._first = None

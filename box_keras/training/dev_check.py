@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from box_keras.evaluation.f1 import Counts, best_gap
 from box_keras.graphs.splits import LabelledPairs
-from box_keras.training.objectives import Objective, Scores
+from box_keras.training.objectives import Scores
 from box_keras.training.step import CompiledStep
 
 _BLOCK = 8192  # pairs a step of the compiled loop; their columns fit in a CPU's cache
@@ -16,19 +16,13 @@ _BLOCK = 8192  # pairs a step of the compiled loop; their columns fit in a CPU's
 class DevCheck:
     """Scores the dev pairs of each relation, given by its number. It updates no weight."""
 
-    def __init__(
-        self,
-        step: CompiledStep,
-        objective: Objective,
-        dev: dict[int, LabelledPairs],
-        n_entities: int,
-    ) -> None:
+    def __init__(self, step: CompiledStep, dev: dict[int, LabelledPairs], n_entities: int) -> None:
         self._dev = dev
         self._blocks = {slot: _blocks(dev[slot], slot * n_entities) for slot in dev}
 
         def block(nodes: tf.Tensor) -> tf.Tensor:
             ends = step.rows(nodes[0]), step.rows(nodes[1])
-            return tf.stack(objective.scores(*ends, nodes[1] // n_entities))
+            return tf.stack(step.objective.scores(*ends, nodes[1] // n_entities))
 
         self._score = tf.function(
             lambda blocks: tf.map_fn(block, blocks, fn_output_signature=tf.float32),

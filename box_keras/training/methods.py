@@ -54,7 +54,7 @@ def _adam(use: Use) -> keras.optimizers.Optimizer:
 
 
 def _riemannian_adam(use: Use) -> keras.optimizers.Optimizer:
-    return RiemannianAdam(*_adam_constants(use), axis=0)
+    return RiemannianAdam(*_adam_constants(use))
 
 
 def _adam_constants(use: Use) -> tuple[float, float, float, float]:
@@ -69,7 +69,7 @@ class Method:
     Attributes:
         build: Makes the untrained model, from the numbers of entities and relations.
         objective: Made from that model.
-        optimizer: For the table's columns.
+        optimizer: Returns a new one.
         start_from: The settings of a model to train first, for `pretrain_epochs` on the same edges,
             and the factor by which its points become this one's first.
     """

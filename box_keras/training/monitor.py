@@ -1,11 +1,16 @@
-"""How a recipe tells of its progress: to a callback, and to TensorBoard."""
+"""How a recipe tells of its progress: to a callback, to TensorBoard, and to its checkpoint."""
 
+import contextlib
 import dataclasses
 import os
-from collections.abc import Callable
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterator
 
 import tensorflow as tf
+
+from box_keras.checkpoints import Checkpoints, Plan, State
+from box_keras.errors import InputError, reason_of
+from box_keras.training.devices import check_workers_agree, is_chief
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,18 +31,54 @@ class Progress:
 
 
 class Monitor:
-    """Passes progress on. Use it as a context manager, which closes the log."""
+    """Passes progress on. Use it as a context manager. Of several workers, the chief alone writes.
+
+    Attributes:
+        strategy: Under which the run trains, if any.
+    """
 
     def __init__(
         self,
         callback: Callable[[Progress], None] | None = None,
         run_dir: str | os.PathLike[str] | None = None,
+        strategy: tf.distribute.Strategy | None = None,
     ) -> None:
-        self._callback, self._count = callback, 0
-        self._writer = None
-        if run_dir is not None:
-            Path(run_dir).mkdir(parents=True, exist_ok=True)
-            self._writer = tf.summary.create_file_writer(os.fspath(run_dir))
+        self.strategy = strategy
+        self._callback, self._run_dir, self._count = callback, run_dir, 0
+        self._checkpoints, self._writer = Checkpoints(run_dir, is_chief(strategy)), None
+        self._start = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        """Since the run began, counting the earlier processes' time up to their checkpoints."""
+        return time.perf_counter() - self._start
+
+    def resume(self, plan: Callable[[], Plan]) -> State | None:
+        """Returns what the recipe saved last, if anything. A recipe calls it before any step."""
+        if self._run_dir is None and self.strategy is None:
+            return None
+        state = self._checkpoints.resume(planned := plan())
+        check_workers_agree(self.strategy, planned, state["mark"] if state else None)
+        if self._run_dir is not None and is_chief(self.strategy):
+            with self._writing():
+                self._writer = tf.summary.create_file_writer(os.fspath(self._run_dir))
+        if state is None:
+            return None
+        self._count, earlier = state["mark"]
+        self._start -= earlier
+        return state["recipe"]
+
+    def saving(
+        self, state: Callable[[], State]
+    ) -> contextlib.AbstractContextManager[Callable[[], None]]:
+        """See `Checkpoints.saving`."""
+
+        def marked() -> State:
+            with self._writing():
+                tf.summary.flush(self._writer)
+            return {"mark": [self._count, self.seconds], "recipe": state()}
+
+        return self._checkpoints.saving(marked)
 
     def step(self, stage: str, step: int, total: int, scalars: dict[str, float]) -> None:
         self._count += 1
@@ -48,13 +89,26 @@ class Monitor:
     def log(self, scalars: dict[str, float]) -> None:
         """Writes scalars to TensorBoard, at the latest step."""
         if self._writer is not None:
-            with self._writer.as_default(step=self._count):
+            with self._writing(), self._writer.as_default(step=self._count):
                 for name, value in scalars.items():
                     tf.summary.scalar(name, value)
 
     def __enter__(self) -> "Monitor":
+        self._checkpoints.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._writer is not None:
-            self._writer.close()
+        with contextlib.suppress(tf.errors.OpError):  # a model is worth more than its last scalars
+            if self._writer is not None:
+                self._writer.close()
+        self._checkpoints.__exit__()
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except tf.errors.OpError as error:
+            raise InputError(
+                f"Cannot write the log in {self._run_dir}: {reason_of(error)}. Mend that, and run "
+                "it again to resume."
+            ) from None

@@ -1,6 +1,7 @@
 """What each kind of model minimises, written for a batch on the last axis."""
 
 import abc
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -10,6 +11,7 @@ import tensorflow as tf
 from box_keras.geometry import boxes
 from box_keras.layers.losses import BoxLoss
 from box_keras.models import SCORE, table_layer
+from box_keras.training import tuned
 from box_keras.training.defaults import Use
 
 Columns = list[tf.Tensor]
@@ -20,12 +22,12 @@ Scores = tuple[np.ndarray, np.ndarray]
 
 
 class Batch(NamedTuple):
-    """True edges and what corrupts them. The batch is the last axis of every tensor.
+    """G groups of C true edges, and the k new tails and heads that corrupt each edge of a group.
 
     Attributes:
-        head: Each `(dim, 1, B)`, like `tail`.
-        new_tails: Each `(dim, k, B)`, like `new_heads`, where k may be 0.
-        relation: The number of each edge's relation, `(1, B)`.
+        head: Each `(dim, 1, C, G)`, like `tail`.
+        new_tails: Each `(dim, k, 1, G)`, like `new_heads`, where k may be 0.
+        relation: The number of each edge's relation, `(1, C, G)`.
     """
 
     head: Columns
@@ -45,6 +47,7 @@ class Objective(abc.ABC):
 
     def __init__(self, model: keras.Model, use: Use) -> None:
         self._embedding, self._score, self._use = table_layer(model), model.get_layer(SCORE), use
+        self.model = model
         self.table, self.weights = self._embedding.table, self._score.trainable_weights
 
     @abc.abstractmethod
@@ -55,15 +58,15 @@ class Objective(abc.ABC):
     def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
         """Returns scores that are high for true pairs: one set for each choice left to dev data."""
 
-    def penalty(self, table: Columns) -> tf.Tensor:
-        """Returns the regulariser of the whole table."""
+    def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
+        """Returns the regulariser of each row, given the table's `(n, dim)` parts."""
         return tf.zeros(())
 
     def constraint(self) -> Any:
-        """Returns what is applied to the table's columns after each update, if anything."""
+        """Returns what is applied to the table's rows after each update, if anything."""
         return None
 
-    def settle(self, choice: int, dev: dict[int, Scores]) -> None:  # noqa: B027
+    def settle(self, choice: int, dev: Callable[[], dict[int, Scores]]) -> None:  # noqa: B027
         """Makes the model's output a probability, given a choice's dev scores by relation."""
 
     def _false_weights(self, progress: tf.Tensor) -> list[Any]:
@@ -82,11 +85,11 @@ class BoxObjective(Objective):
     """Binary cross-entropy, and the embedding's regulariser."""
 
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
-        head, tail, new_tails, new_heads = (boxes.from_weights(tuple(end)) for end in batch[:4])
+        head, tail, new_tails, new_heads = (tuned.from_weights(tuple(end)) for end in batch[:4])
         beta = _between(self._use.get("start_beta"), self._score.beta, progress)
 
         def cost(label: float, inner: boxes.Box, outer: boxes.Box, discount: float) -> tf.Tensor:
-            log_p = boxes.log_conditional(inner, outer, self._score.temperature, beta, axis=0)
+            log_p = tuned.log_conditional(inner, outer, self._score.temperature, beta)
             return BoxLoss.of_each(label, log_p - discount)
 
         true = cost(1.0, head, tail, 0.0)
@@ -101,9 +104,10 @@ class BoxObjective(Objective):
         inner, outer = boxes.from_weights(tuple(head)), boxes.from_weights(tuple(tail))
         return [boxes.log_conditional(inner, outer, self._score.temperature, self._score.beta, 0)]
 
-    def penalty(self, table: Columns) -> tf.Tensor:
-        regularizer = self._embedding.regularizer
-        return regularizer.penalty(table[1], axis=0) if regularizer else tf.zeros(())
+    def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
+        if not (rule := self._embedding.regularizer):
+            return tf.zeros(())
+        return rule.of_each(tuned.log_volumes(parts[1], rule.temperature, rule.beta))
 
 
 def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:

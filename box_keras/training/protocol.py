@@ -1,12 +1,13 @@
 """The paper's protocol: a random start, the given edges alone, and dev data to choose by."""
 
 import math
-import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 import keras
+import numpy as np
 
+from box_keras.checkpoints import State
 from box_keras.errors import TrainingError
 from box_keras.evaluation.labelled import dev_thresholds, labelled_counts
 from box_keras.evaluation.sampled_pairs import sampled_pairs_report
@@ -17,7 +18,9 @@ from box_keras.settings import Settings
 from box_keras.training.defaults import completed
 from box_keras.training.descent import Descent
 from box_keras.training.dev_check import DevCheck
+from box_keras.training.devices import Strategy
 from box_keras.training.monitor import Monitor
+from box_keras.training.plan import plan_of
 from box_keras.training.protocol_data import protocol_split
 from box_keras.training.trained import Trained
 
@@ -31,36 +34,67 @@ class Run:
         train: The edges that the model may see.
         dev: Each relation's dev pairs.
         settings: Complete ones.
+        strategy: Shares each batch among its devices.
     """
 
-    def __init__(self, train: Hierarchy, dev: dict[str, LabelledPairs], settings: Settings) -> None:
-        self._use, self._descent = settings.given(), Descent(train, settings)
-        descent, by_slot = self._descent, {train.slot(name): dev[name] for name in dev}
-        self._check = DevCheck(descent.step, descent.objective, by_slot, descent.n_entities)
-        self.epochs_run, self.best_epoch, self.best_f1 = 0, 0, -math.inf
+    def __init__(
+        self,
+        train: Hierarchy,
+        dev: dict[str, LabelledPairs],
+        settings: Settings,
+        strategy: Strategy | None = None,
+    ) -> None:
+        self._use, self._descent = settings.given(), Descent(train, settings, strategy)
+        by_slot = {train.slot(name): dev[name] for name in dev}
+        self._step = self._descent.step
+        self._check = DevCheck(self._step, by_slot, self._descent.n_entities)
+        self.best_epoch, self.best_f1 = 0, -math.inf
         self._best: tuple[int, list[Any]] = 0, []
+        self._is_over = False
 
-    def epochs(self) -> Generator[dict[str, float], None, None]:
-        """Yields each epoch's loss and penalty, and now and then dev F1, until it must stop."""
+    @property
+    def epochs_run(self) -> int:
+        return self._descent.done
+
+    def epochs(
+        self, pause: Callable[[], None] = lambda: None
+    ) -> Generator[dict[str, float], None, None]:
+        """Yields each epoch's loss and penalty, and now and then dev F1, until it must stop.
+
+        Args:
+            pause: Called often, whenever `state` may be taken.
+        """
         last, patience = self._use["epochs"], self._use.get("patience")
         every = min(_DEV_EVERY, patience) if patience else max(_DEV_EVERY, last // _MOST_CHECKS)
-        for epoch, (loss, penalty) in enumerate(self._descent.epochs(), start=1):
-            self.epochs_run, scalars = epoch, {"loss": loss, "penalty": penalty}
-            is_checked = epoch % every == 0 or epoch == last
-            if is_checked:
+        for loss, penalty in () if self._is_over else self._descent.epochs(pause):
+            epoch, scalars = self.epochs_run, {"loss": loss, "penalty": penalty}
+            if epoch % every == 0 or epoch == last:
                 scalars["dev_f1"] = self._dev_f1()
+                self._is_over = epoch - self.best_epoch >= (patience or math.inf)
             if not all(map(math.isfinite, scalars.values())):
                 raise self._diverged()
             yield scalars
-            if is_checked and patience and epoch - self.best_epoch >= patience:
+            if self._is_over:
                 return
+
+    def state(self) -> State:
+        best = [self.best_epoch, self.best_f1, *self._best] if self.best_epoch else None
+        return {"descent": self._descent.state(), "best": best, "is_over": self._is_over}
+
+    def restore(self, state: State) -> None:
+        """Goes on from the `state` of a `Run` with the same data and settings."""
+        self._descent.restore(state["descent"])
+        self._is_over = state["is_over"]
+        if state["best"]:
+            self.best_epoch, self.best_f1, choice, weights = state["best"]
+            self._best = choice, weights
 
     def best_model(self) -> keras.Model:
         """Ends the run."""
-        choice, values = self._best
-        for weight, value in zip(self._descent.step.weights, values, strict=True):
-            weight.assign(value)
-        self._descent.objective.settle(choice, self._check.scores(choice))
+        choice, weights = self._best
+        self._step.objective.model.set_weights(weights)
+        self._step.load()
+        self._step.objective.settle(choice, lambda: self._check.scores(choice))
         model = self._descent.model()
         if not all(keras.ops.all(keras.ops.isfinite(weight)) for weight in model.weights):
             raise self._diverged()
@@ -69,8 +103,9 @@ class Run:
     def _dev_f1(self) -> float:
         f1, choice = self._check.best()
         if f1 > self.best_f1:
+            self._step.sync()
             self.best_f1, self.best_epoch = f1, self.epochs_run
-            self._best = choice, [weight.numpy() for weight in self._descent.step.weights]
+            self._best = choice, list(map(np.asarray, self._step.objective.model.get_weights()))
         return f1
 
     def _diverged(self) -> TrainingError:
@@ -89,13 +124,17 @@ class Run:
 def train_by_protocol(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -> Trained:
     """Splits the hierarchy, trains, takes the thresholds from dev, and measures test F1."""
     settings = completed(hierarchy, settings)
-    split, start = protocol_split(hierarchy, settings), time.perf_counter()
-    run = Run(split.train, split.dev, settings)
-    for scalars in run.epochs():
-        monitor.step("epochs", run.epochs_run, settings.given()["epochs"], scalars)
+    split, start = protocol_split(hierarchy, settings), monitor.seconds
+    state = monitor.resume(lambda: plan_of(hierarchy, settings, split))
+    run = Run(split.train, split.dev, settings, monitor.strategy)
+    if state:
+        run.restore(state)
+    with monitor.saving(run.state) as pause:
+        for scalars in run.epochs(pause):
+            monitor.step("epochs", run.epochs_run, settings.given()["epochs"], scalars)
     model = run.best_model()
     metrics: dict[str, Any] = {"epochs_run": run.epochs_run, "best_epoch": run.best_epoch}
-    metrics["training_seconds"] = time.perf_counter() - start
+    metrics["training_seconds"] = monitor.seconds - start
     metrics["training_edges"] = {name: len(split.train.edges(name)) for name in hierarchy.relations}
 
     scorer = scorer_for(model)

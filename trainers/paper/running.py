@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 
 import box_keras
+from box_keras.checkpoints import FILE as CHECKPOINT
 from box_keras.errors import DataWarning
 from trainers.command import note
 from trainers.paper.cells import Cell, hierarchy_of
@@ -18,10 +19,11 @@ from trainers.progress_bar import ProgressBar
 
 def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> None:
     """Trains and exports the model. Its record comes last, and marks the run as done."""
-    from box_keras.training.step import device_name
+    from box_keras.training.devices import device_name
 
     settings, log_dir = cell.complete_settings(seed), results.log_dir(cell, seed)
-    shutil.rmtree(log_dir, ignore_errors=True)  # an interrupted run's curve would overlap this one
+    if not (log_dir / CHECKPOINT).exists():
+        shutil.rmtree(log_dir, ignore_errors=True)  # an earlier run's curve would overlap this one
     with contextlib.closing(ProgressBar()) as bar, warnings.catch_warnings(record=True) as caught:
         space = box_keras.fit(
             hierarchy_of(cell.data), run_dir=log_dir, progress=bar, split_dir=split_dir, **settings
@@ -37,6 +39,7 @@ def run_cell(cell: Cell, seed: int, split_dir: str | None, results: Results) -> 
     machine["keras"] = importlib.metadata.version("keras")
     record = RunRecord(cell.data, bool(split_dir), settings, space.metrics, notes, machine)
     results.write(cell, seed, record)
+    (log_dir / CHECKPOINT).unlink()
 
 
 def _cores() -> int | None:
