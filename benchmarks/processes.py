@@ -35,7 +35,9 @@ class Worker:
 
     def close(self) -> float:
         """Ends the process, and returns its peak memory in GB."""
-        (kilobytes,) = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{self._process.pid}/status").read_text())
+        (kilobytes,) = re.findall(
+            r"VmHWM:\s+(\d+)", Path(f"/proc/{self._process.pid}/status").read_text()
+        )
         self._process.kill()
         self._process.join()
         return int(kilobytes) * 1024 / 1e9
@@ -48,7 +50,7 @@ class Finished(NamedTuple):
 
 
 def measured(command: list[str]) -> Finished:
-    """Runs a command that must succeed. Call it from a small process, whose peak a child inherits."""
+    """Runs a command that must succeed. Its peak memory is at least this process's."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=output, stderr=errors).pid, 0)

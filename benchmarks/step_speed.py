@@ -87,7 +87,10 @@ def compiled_updates(settings: dict[str, object]) -> Iterator[tuple[np.ndarray, 
 def torch_differences(settings: dict[str, object], *ours: np.ndarray) -> Iterator[list[float]]:
     import torch
 
-    peer, (start, batches, loss, end) = Entry("", TORCH, settings).start(wordnet_split().train), ours
+    peer, (start, batches, loss, end) = (
+        Entry("", TORCH, settings).start(wordnet_split().train),
+        ours,
+    )
     peer.lower.data, peer.raw_sides.data = (torch.tensor(start[:, at].copy()) for at in (0, 1))
     theirs = sum(peer.step(torch.tensor(nodes).long()).item() for nodes in batches)
     moved = np.stack([peer.lower.data, peer.raw_sides.data], axis=1)
@@ -102,7 +105,7 @@ def same() -> None:
         ours.close()
         theirs.close()
         print(f"{name}, 3 steps: PyTorch's losses differ by {loss:.0e}, its moves by {moves:.0e}")
-        if not (loss < 1e-3 and moves < 0.02):
+        if not (loss < 1e-5 and moves < 1e-3):
             sys.exit("They do not train the same model.")
 
 

@@ -150,8 +150,9 @@ class Checkpoints:
 
 
 def _read(path: Path) -> tuple[Plan, State]:
+    file = path.open("rb")
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with file, np.load(file, allow_pickle=False) as archive:
             text = archive["index"].tobytes()
             checks.stored_format(path, json.loads(text)["format_version"], FORMAT_VERSION)
             index = json.loads(
@@ -163,6 +164,7 @@ def _read(path: Path) -> tuple[Plan, State]:
     except (
         zipfile.BadZipFile,
         EOFError,
+        OSError,
         ValueError,
         LookupError,
         TypeError,

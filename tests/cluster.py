@@ -29,7 +29,9 @@ def is_possible():
 def run_workers(commands, kill=None, once_exists=None):
     """Returns each worker's status, output and errors. One may be killed once a file exists."""
     job = json.dumps([commands, kill, once_exists], default=str)
-    done = subprocess.run([*_ISOLATED, sys.executable, __file__, job], capture_output=True, text=True)
+    done = subprocess.run(
+        [*_ISOLATED, sys.executable, __file__, job], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -52,7 +54,7 @@ def _inside(commands, kill, once_exists):
             workers[kill].kill()
         time.sleep(0.02)
     texts = [[file.seek(0) or file.read() for file in log] for log in logs]
-    print(json.dumps([[worker.poll(), *text] for worker, text in zip(workers, texts, strict=True)]))
+    json.dump([[one.poll(), *text] for one, text in zip(workers, texts, strict=True)], sys.stdout)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_jax_backend.py", "test_strategies.py"))
+
+
 @pytest.fixture(scope="session")
 def data_dir():
     """The folder of third-party data: `wordnet_split/` and `hierarchies/`."""

@@ -13,6 +13,8 @@ ORDER = [
     "checks",
     "whole_files",
     "stored_json",
+    "checkpoints",
+    "cluster",
     "settings",
     "graphs",
     "layout",
@@ -23,6 +25,7 @@ ORDER = [
     "baselines",
     "evaluation",
     "training",
+    "agreement",
     "search",
     "export",
     "space",
@@ -63,7 +66,7 @@ for name in entry.COMMANDS:
 box_keras.read_hierarchy("wordnet:mammals").closure()
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
-    assert python(code).count("--flagfile\n") == 7
+    assert python(code).count("--flagfile\n") == 8
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ def test_the_layer_and_model_tests_pass_on_jax():
     result = subprocess.run(
         [sys.executable, "-c", check, "-q", "-p", "no:cacheprovider", *suites],
         cwd=Path(__file__).parents[1],
-        env=os.environ | {"KERAS_BACKEND": "jax"},
+        env=os.environ | {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"},
         capture_output=True,
         text=True,
     )

@@ -11,6 +11,7 @@ COMMANDS = {
     "plot": "draw an exported model's boxes, or the histogram of their volumes",
     "search": "tune a model's settings on dev data",
     "reproduce": "run the paper's experiments, and write its tables and figures",
+    "check_gpu": "check that a GPU agrees with the CPU, and print the speed of each",
 }
 
 

@@ -1,11 +1,14 @@
 """box-keras's compiled step, and stock `model.fit` on the plain layers."""
 
-import functools
 import io
+import os
 import sys
 import tempfile
 import threading
+import traceback
+from collections.abc import Callable
 
+import keras
 import numpy as np
 import tensorflow as tf
 
@@ -45,54 +48,69 @@ class Compiled:
         return self._check.scores(0)[0][0]
 
 
-class Stock:
-    def __init__(self, work: Work, jit_compile: bool | str = "auto") -> None:
-        use, n, edges = work.settings.given(), work.train.n_entities, work.train.edges()
-        sampler = EdgeSampler(edges, n, use["batch_size"], use["negatives"])
-        self._steps, self._pairs = sampler.steps, len(edges) * (1 + use["negatives"])
-        labelled = sampler.labelled_batches(seeds())
-        self._data = iter(labelled.map(lambda pairs, true: (model_inputs(pairs, n, False), true)))
-        self._model = METHODS["box"].build(n, 1, use)
-        self._model.compile(
-            METHODS["box"].optimizer(use), box_keras.BoxLoss(), jit_compile=jit_compile
-        )
+class Paced:
+    """Lets one long `train(pause)` go on for an epoch at a time."""
 
-    def epoch(self) -> int:
-        self._model.fit(self._data, steps_per_epoch=self._steps, shuffle=False, verbose=0)
-        return self._pairs
+    def __init__(self, train: Callable[[Callable[..., None]], object], pairs: int) -> None:
+        self._go, self._done, self._pairs = threading.Semaphore(0), threading.Semaphore(0), pairs
 
-    def log_probability(self, pairs: np.ndarray) -> np.ndarray:
-        return np.asarray(self._model.predict_on_batch(model_inputs(pairs, 0, False)))[:, 0]
-
-
-def seeds() -> tf.data.Dataset:
-    return tf.data.Dataset.random(seed=1).batch(2)
-
-
-class InRealFit:
-    """`box_keras.fit` as the command calls it, let run for one epoch at a time.
-
-    It has a progress bar, TensorBoard's log, checkpoints, and a dev check every ten epochs.
-    """
-
-    def __init__(self, work: Work) -> None:
-        self._go, self._done = threading.Semaphore(0), threading.Semaphore(0)
-        use, self._folder = work.settings.given(), tempfile.TemporaryDirectory()
-        sampler = EdgeSampler(work.train.edges(), 1, use["batch_size"], use["negatives"])
-        self._pairs, bar = sampler.steps * sampler.shape.pairs, ProgressBar()
-        sys.stderr = io.StringIO()
-
-        def progress(step: Progress) -> None:
-            bar(step)
+        def pause(*_: object) -> None:
             self._done.release()
             self._go.acquire()
 
-        options = use | {"patience": use["epochs"], "run_dir": self._folder.name}
-        fit = functools.partial(box_keras.fit, work.train, progress=progress, **options)
-        threading.Thread(target=fit, daemon=True).start()
-        self._done.acquire()
+        def run() -> None:
+            self._go.acquire()
+            try:
+                train(pause)
+            finally:
+                traceback.print_exc(file=sys.__stderr__)
+                os._exit(1)  # no further epoch will come
+
+        threading.Thread(target=run, daemon=True).start()
 
     def epoch(self) -> int:
         self._go.release()
         self._done.acquire()
         return self._pairs
+
+
+class Stock(Paced):
+    def __init__(self, work: Work, jit_compile: bool | str = "auto") -> None:
+        use, n, edges = work.settings.given(), work.train.n_entities, work.train.edges()
+        sampler = EdgeSampler(edges, n, use["batch_size"], use["negatives"])
+        labelled = sampler.labelled_batches(seeds())
+        data = labelled.map(lambda pairs, labels: (model_inputs(pairs, n, False), labels))
+        model = self._model = METHODS["box"].build(n, 1, use)
+        model.compile(METHODS["box"].optimizer(use), box_keras.BoxLoss(), jit_compile=jit_compile)
+        options = {"epochs": use["epochs"], "steps_per_epoch": sampler.steps, "shuffle": False}
+
+        def train(pause: Callable[..., None]) -> None:
+            callback = keras.callbacks.LambdaCallback(on_epoch_end=pause)
+            model.fit(data, verbose=0, callbacks=[callback], **options)
+
+        super().__init__(train, len(edges) * (1 + use["negatives"]))
+
+    def log_probability(self, pairs: np.ndarray) -> np.ndarray:
+        return np.asarray(self._model.predict_on_batch(model_inputs(pairs, 0, False)))[:, 0]
+
+
+class InRealFit(Paced):
+    """`box_keras.fit` with a progress bar, a log, checkpoints, and a dev check every ten epochs."""
+
+    def __init__(self, work: Work) -> None:
+        use, bar, sys.stderr = work.settings.given(), ProgressBar(), io.StringIO()
+        sampler = EdgeSampler(work.train.edges(), 1, use["batch_size"], use["negatives"])
+        options = use | {"patience": use["epochs"], "run_dir": tempfile.mkdtemp()}
+
+        def train(pause: Callable[..., None]) -> None:
+            def progress(step: Progress) -> None:
+                bar(step)
+                pause()
+
+            box_keras.fit(work.train, progress=progress, **options)
+
+        super().__init__(train, sampler.steps * sampler.shape.pairs)
+
+
+def seeds() -> tf.data.Dataset:
+    return tf.data.Dataset.random(seed=1).batch(2)

@@ -13,22 +13,23 @@ from torch.nn import functional
 from contestants.work import Work
 
 _Box = tuple[torch.Tensor, torch.Tensor]
+_EPSILON = 1e-9
 
 
 class TorchBoxes:
-    def __init__(self, work: Work, fused: bool = False) -> None:
+    def __init__(self, work: Work, fused: bool | None = None) -> None:
         self._use = use = work.settings.given()
         self._n, self._edges = work.train.n_entities, torch.tensor(work.train.edges()).long()
-        self._sparse = use.get("update") == "touched"
+        self._sparse, self._steps = use.get("update") == "touched", 0
         torch.manual_seed(use["seed"])
         torch.set_flush_denormal(True)
         self.lower = (torch.rand(self._n, use["dim"]) * use["spread"]).requires_grad_()
         self.raw_sides = torch.full_like(self.lower, math.log(math.e - 1) / 10).requires_grad_()
         weights, betas = [self.lower, self.raw_sides], (use["momentum"], use["rms_decay"])
         self._optimizer = (
-            torch.optim.SparseAdam(weights, use["learning_rate"], betas, eps=1e-9)
+            torch.optim.SparseAdam(weights, use["learning_rate"], betas, _EPSILON)
             if self._sparse
-            else torch.optim.Adam(weights, use["learning_rate"], betas, 1e-9, fused=fused or None)
+            else torch.optim.Adam(weights, use["learning_rate"], betas, _EPSILON, fused=fused)
         )
 
     def epoch(self) -> int:
@@ -58,6 +59,10 @@ class TorchBoxes:
             raw = self._rows(self.raw_sides, nodes.unique()) if self._sparse else self.raw_sides
             volumes = self._log_volume(functional.softplus(raw, 10)).exp()
             loss = loss + self._use["regularization"] * volumes.sum()
+        self._steps += 1
+        if not self._sparse:  # Keras and SparseAdam add epsilon before they correct the bias
+            bias = 1 - self._use["rms_decay"] ** self._steps
+            self._optimizer.param_groups[0]["eps"] = _EPSILON / math.sqrt(bias)
         self._optimizer.zero_grad()
         loss.backward()
         self._optimizer.step()

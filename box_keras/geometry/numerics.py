@@ -17,18 +17,13 @@ Tensor = Any
 
 _Differentiable = tuple[Tensor, Callable[[Tensor], Tensor]]
 
-_FLAT_BEYOND = 30.0  # from here on, exp(-|z|) changes nothing in float32, and must not reach 0
+FLAT_BEYOND = 30.0  # from here on, exp(-|z|) changes nothing in float32, and must not reach 0
 _EXP_CAP = 30.0  # e**30 can be summed over any table, and squared by Adam, without overflow
 
 
 def maximum(a: Tensor, b: Tensor) -> Tensor:
     """Returns the larger, or NaN if either is. XLA's own `maximum` may drop a NaN."""
     return ops.where((a >= b) | ops.isnan(a), a, b)
-
-
-def decayed(z: Tensor) -> Tensor:
-    """Returns `exp(-|z|)`, but never quite 0."""
-    return ops.exp(-ops.minimum(ops.abs(z), _FLAT_BEYOND))
 
 
 def softplus(x: Tensor, temperature: Tensor) -> Tensor:
@@ -61,7 +56,7 @@ def log_softplus(x: Tensor, temperature: float) -> Tensor:
 
 @ops.custom_gradient
 def _log_softplus(z: Tensor) -> _Differentiable:
-    e = decayed(z)
+    e = ops.exp(-ops.minimum(ops.abs(z), FLAT_BEYOND))
     excess = ops.log1p(e)
     scaled = ops.where(z > 0, z + excess, excess / e)  # softplus(z) / exp(min(z, 0))
     value = ops.where(z > 0, 0.0, z) + ops.log(scaled)

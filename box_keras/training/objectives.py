@@ -107,7 +107,10 @@ class BoxObjective(Objective):
     def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
         if not (rule := self._embedding.regularizer):
             return tf.zeros(())
-        return rule.of_each(tuned.log_volumes(parts[1], rule.temperature, rule.beta))
+        factors = tuned.side_products(parts[1], rule.temperature, rule.beta)
+        if factors.shape[1] == 1 and not rule.threshold:  # no logarithm is needed
+            return rule.strength * factors[:, 0]
+        return rule.of_each(tf.reduce_sum(tf.math.log(factors), axis=1))
 
 
 def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:

@@ -100,9 +100,7 @@ class CompiledStep:
             total, [opened.parts, rows, others], unconnected_gradients="zero"
         )
         summed = [
-            tf.tensor_scatter_nd_add(
-                part, ids[:, None], tf.transpose(tf.reshape(more, (more.shape[0], -1)))
-            )
+            tf.tensor_scatter_nd_add(part, ids[:, None], _rows(more))
             for part, more in zip(by_parts, by_rows, strict=True)
         ]
         return opened.pending, [*summed, *by_others, tf.stack([loss, penalty])]
@@ -144,3 +142,7 @@ def _columns(rows: tf.Tensor, shape: tf.TensorShape) -> tf.Tensor:
     """
     flat = stored(tf.reshape(tf.transpose(stored(rows)), [-1]))
     return tf.reshape(flat, (rows.shape[1], *shape))
+
+
+def _rows(columns: tf.Tensor) -> tf.Tensor:
+    return tf.transpose(stored(tf.reshape(columns, (columns.shape[0], -1))))

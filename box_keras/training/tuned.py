@@ -1,8 +1,8 @@
 """The box formulas that a training step spends its time on, arranged for XLA.
 
-They give the values and gradients of `geometry.boxes`, to float32's precision, with a polynomial in
-place of `log1p`, and one logarithm for five dimensions. Outside XLA each of the polynomial's terms
-is a pass over memory, so the layers do not use them. Sides of millions of temperatures overflow.
+They give the values and gradients of `geometry.boxes`, to a few parts in ten million, with
+polynomials for `exp` and `log1p`, and one logarithm for five dimensions. Outside XLA each term is a
+pass over memory, so the layers do not use them. Sides of millions of temperatures overflow.
 """
 
 import math
@@ -13,11 +13,9 @@ import tensorflow as tf
 from tensorflow.compiler.tf2xla.python import xla
 
 from box_keras.geometry.boxes import SIDE_TEMPERATURE, Box, Weights, gumbel_shrink, log_share
-from box_keras.geometry.numerics import decayed
+from box_keras.geometry.numerics import FLAT_BEYOND
 
 _FACTORS = 5  # of a product whose logarithm is taken
-_SERIES = np.polynomial.Chebyshev.interpolate(lambda e: np.log1p(e) / e, 8, domain=(0, 1))
-_TERMS = _SERIES.convert(kind=np.polynomial.Polynomial).coef.tolist()
 
 
 def stored(x: tf.Tensor) -> tf.Tensor:
@@ -43,32 +41,28 @@ def log_conditional(head: Box, tail: Box, temperature: float, beta: Any) -> tf.T
     return log_share(shared, own)
 
 
-def log_volumes(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.Tensor:
-    """Returns the log volume of each row of `(n, dim)` raw sides."""
+def side_products(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.Tensor:
+    """Turns `(n, dim)` raw sides into `(n, k)` factors of each volume. Up to dim 5, k is 1."""
     n, dim = raw_sides.shape
+    size = max(count for count in range(1, _FACTORS + 1) if dim % count == 0)
 
     @tf.custom_gradient
     def of_flat(raw: tf.Tensor) -> Any:  # a loop along rows this short would not be vectorised
-        inner = decayed(raw * (1 / SIDE_TEMPERATURE))
+        inner = _decayed(raw * (1 / SIDE_TEMPERATURE))
         z = (_softplus(raw, inner, SIDE_TEMPERATURE) - gumbel_shrink(beta)) * (1 / temperature)
-        outer = decayed(z)
-        scaled = stored(_scaled_softplus(z, outer) if beta else _softplus(z, outer, 1.0))
-        rows = tf.reshape(scaled, (n, dim))
-        products = [
-            stored(tf.reduce_prod(rows[:, at : at + _FACTORS], 1)) for at in range(0, dim, _FACTORS)
-        ]
-        value = sum(map(tf.math.log, products)) + dim * math.log(temperature)
-        if beta:
-            value += tf.reduce_sum(tf.reshape(tf.minimum(z, 0.0), (n, dim)), axis=1)
+        outer = _decayed(z)
+        soft = stored(_softplus(z, outer, 1.0))
+        products = stored(tf.reduce_prod(tf.reshape(soft, (-1, size)), 1) * temperature**size)
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
-            spread = tf.broadcast_to(stored(upstream * (1 / temperature))[:, None], (n, dim))
-            above = stored(tf.reshape(spread, [-1])) * tf.where(raw > 0, 1.0, inner)
-            return stored(above / ((1 + inner) * (1 + outer) * scaled))
+            each = stored(upstream * products * (1 / temperature))[:, None]
+            above = stored(tf.reshape(tf.broadcast_to(each, (n * dim // size, size)), [-1]))
+            above *= tf.where(raw > 0, 1.0, inner) * (tf.where(z > 0, 1.0, outer) if beta else 1.0)
+            return stored(above / ((1 + inner) * (1 + outer) * soft))
 
-        return value, gradient
+        return products, gradient
 
-    return of_flat(tf.reshape(raw_sides, [-1]))
+    return tf.reshape(of_flat(tf.reshape(raw_sides, [-1])), (n, -1))
 
 
 def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:
@@ -76,7 +70,7 @@ def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:
 
     @tf.custom_gradient
     def of(x: tf.Tensor) -> Any:
-        e = decayed(x * (1 / temperature))
+        e = _decayed(x * (1 / temperature))
         value = stored(_softplus(x, e, temperature))
         return value, lambda upstream: stored(upstream * tf.where(x > 0, 1.0, e) / (1 + e))
 
@@ -87,7 +81,7 @@ def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:
 def _log_product(z: tf.Tensor) -> Any:
     """Returns the logarithm of the product of `softplus(z)` along the first axis."""
     z = stored(z)
-    e = decayed(z)
+    e = _decayed(z)
     scaled = stored(_scaled_softplus(z, e))
     factors = tf.unstack(scaled)
     products = (math.prod(factors[at : at + _FACTORS]) for at in range(0, len(factors), _FACTORS))
@@ -96,18 +90,37 @@ def _log_product(z: tf.Tensor) -> Any:
 
 
 def _softplus(x: tf.Tensor, e: tf.Tensor, temperature: Any) -> tf.Tensor:
-    """`e` is `decayed(x / temperature)`."""
+    """`e` is `_decayed(x / temperature)`."""
     return tf.maximum(x, 0.0) + temperature * e * _log1p_ratio(e)
 
 
 def _scaled_softplus(z: tf.Tensor, e: tf.Tensor) -> tf.Tensor:
-    """Returns `softplus(z) / exp(min(z, 0))`, which is at least log 2, given `decayed(z)`."""
+    """Returns `softplus(z) / exp(min(z, 0))`, which is at least log 2, given `_decayed(z)`."""
     return tf.maximum(z, 0.0) + tf.where(z > 0, e, 1.0) * _log1p_ratio(e)
 
 
-def _log1p_ratio(e: tf.Tensor) -> tf.Tensor:
-    """Returns `log(1 + e) / e`, for `e` from 0 to 1."""
-    value = _TERMS[-1]
-    for term in _TERMS[-2::-1]:
-        value = value * e + term
+def _decayed(z: tf.Tensor) -> tf.Tensor:
+    """Returns `exp(-|z|)`, but never quite 0."""
+    power = tf.where(tf.abs(z) > FLAT_BEYOND, FLAT_BEYOND, tf.abs(z)) * (-1 / math.log(2))
+    whole = tf.floor(power + 0.5)
+    exponent = tf.bitwise.left_shift(tf.cast(whole, tf.int32) + 127, 23)
+    return stored(_exp2(power - whole) * tf.bitcast(exponent, tf.float32))
+
+
+def _polynomial(function: Any, degree: int, domain: tuple[float, float]) -> Any:
+    """Approximates a function. Terms are joined in pairs (Estrin), so few wait for each other."""
+    series = np.polynomial.Chebyshev.interpolate(function, degree, domain=domain)
+    coefficients = series.convert(kind=np.polynomial.Polynomial).coef.tolist()
+
+    def value(x: tf.Tensor) -> tf.Tensor:
+        terms = coefficients
+        while len(terms) > 1:
+            pairs = [low + high * x for low, high in zip(terms[::2], terms[1::2], strict=False)]
+            terms, x = pairs + terms[2 * len(pairs) :], x * x
+        return terms[0]
+
     return value
+
+
+_exp2 = _polynomial(np.exp2, 5, (-0.5, 0.5))
+_log1p_ratio = _polynomial(lambda e: np.log1p(e) / e, 7, (0, 1))

@@ -1,10 +1,14 @@
+import copy
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from box_keras.layout import axes
-from box_keras.layout.nested import nested_layout
+from box_keras.graphs import closure
+from box_keras.layout import intruders, order_graph, pruning, refinement
+from box_keras.layout.nested import Nesting, nested_layout
 from box_keras.layout.packing import pack_forest
 from tests.oracles import as_set, edge_lists, truth
 from tests.samples import numbered, random_dag
@@ -45,23 +49,64 @@ def test_a_tree_fits_in_any_dim(dim):
 
 
 def test_sampled_intruders_still_end_in_an_exact_layout(monkeypatch):
-    monkeypatch.setattr(axes, "_INTRUDER_BUDGET", 500)
+    monkeypatch.setattr(intruders, "_BUDGET", 500)
     assert f1(random_dag(500, second_parents=0.3)) == 100
 
 
 def test_epochs_improve_a_layout_that_is_short_of_dimensions():
     hierarchy = random_dag(500, second_parents=0.5)
-    estimates = []
-    after = f1(
-        hierarchy, dim=8, epochs=6, report=lambda stage, *rest: estimates.append((stage, rest[2]))
-    )
-    by_epoch = [value for stage, value in estimates if stage == "epochs"]
-    assert len(by_epoch) == 6
-    assert by_epoch == sorted(by_epoch)
-    assert f1(hierarchy, dim=8, epochs=0) < after < 100
+    steps = Nesting(hierarchy.containment_graph(), 500, 500, dim=8, epochs=6).steps()
+    by_epoch = {step.done: step.f1 for step in steps if step.stage == "epochs"}
+    assert max(by_epoch) == 6
+    assert list(by_epoch.values()) == sorted(by_epoch.values())
+    assert f1(hierarchy, dim=8, epochs=0) < f1(hierarchy, dim=8, epochs=6) < 100
 
 
-def test_with_very_few_dimensions_it_is_no_worse_than_a_spanning_tree():
+@pytest.fixture(params=["small", "large"])
+def either_core(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(order_graph, "LARGE_CORE", 1)
+
+
+@given(edge_lists(14), edge_lists(14, most=8))
+def test_the_method_for_a_large_core_is_exact_on_a_small_one(is_a, parts):
+    hierarchy = numbered(14, {"is_a": is_a, "part_of": parts})
+    with mock.patch.object(order_graph, "LARGE_CORE", 1):
+        assert said(hierarchy) == {name: truth(hierarchy, name) for name in hierarchy.relations}
+
+
+def test_a_large_cores_closure_is_only_sampled(monkeypatch):
+    hierarchy, stored, reachability = random_dag(3000, second_parents=0.1), [], closure.reachability
+    core = order_graph.OrderGraph.of(hierarchy.edges(), 3000, 3000)[0].core
+
+    def spy(edges, n_nodes, *limit):
+        stored.append(n_nodes)
+        return reachability(edges, n_nodes, *limit)
+
+    for module in (closure, pruning, refinement):
+        monkeypatch.setattr(module, "reachability", spy)
+    for module, name, value in [(order_graph, "LARGE_CORE", 1), (order_graph, "_SAMPLE", 100)]:
+        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(closure, "_FORKS", 50)
+    found, true = said(hierarchy)["is_a"], truth(hierarchy, "is_a")
+    assert 0 < max(stored) < core.size / 2
+    assert true <= found
+    assert len(found) < 1.02 * len(true)
+
+
+@pytest.mark.parametrize("dim", [None, 2, 7])
+def test_a_layout_put_aside_after_every_step_is_the_same_layout(dim, either_core):
+    graph = random_dag(200, second_parents=0.4).containment_graph(), 200, 200, dim, 1
+    nesting, steps = Nesting(*graph), []
+    while step := next(nesting.steps(), None):
+        steps.append(step)
+        nesting = Nesting(*graph, state=copy.deepcopy(nesting.state()))
+    unbroken = Nesting(*graph)
+    assert steps == list(unbroken.steps())
+    np.testing.assert_equal(vars(nesting.layout()), vars(unbroken.layout()))
+
+
+def test_with_very_few_dimensions_it_is_no_worse_than_a_spanning_tree(either_core):
     hierarchy = random_dag(500, second_parents=0.1)
     tree = numbered(500, list(dict(hierarchy.edges().tolist()).items()))
     kept, every = len(truth(tree, "is_a")), len(truth(hierarchy, "is_a"))

@@ -61,12 +61,22 @@ def test_negatives_keep_their_kind_of_node_and_follow_a_power_of_the_degree(powe
     ((nodes,),) = sampler.even_batches(tf.data.Dataset.from_tensors(np.array([0, 0])))
     (head, tail), drawn = nodes[:2].numpy(), nodes[2:].numpy()
     assert as_set(np.stack([head, tail], axis=1)) == as_set(edges)
-    assert (drawn[0::2] // 60 == tail // 60).all()
-    assert (drawn[1::2] // 60 == head // 60).all()
+    assert (drawn[:1000] // 60 == tail // 60).all()
+    assert (drawn[1000:] // 60 == head // 60).all()
     due = np.array([1 + np.sum(edges == node) for node in range(120)]).reshape(2, 60) ** power
     counts = np.bincount(drawn.ravel(), minlength=120).reshape(2, 60)
     shares = [table / table.sum(axis=1, keepdims=True) for table in (counts, due)]
     np.testing.assert_allclose(*shares, rtol=0.25)
+
+
+def test_a_group_of_edges_shares_negatives_and_no_edge_comes_twice():
+    edges = HIERARCHY.containment_graph()
+    sampler = EdgeSampler(edges, 60, 50, 6, group=8)
+    (nodes,) = sampler.even_batches(tf.data.Dataset.from_tensors(np.array([0, 0])))
+    assert nodes.shape == (sampler.steps, 8 + 8 + 6, sampler.shape.groups)
+    drawn = np.stack([nodes[:, :8], nodes[:, 8:16]], axis=-1).reshape(-1, 2)
+    assert as_set(drawn) <= as_set(edges)
+    assert len(edges) - 9 * sampler.steps < len(as_set(drawn)) == len(drawn)
 
 
 def test_no_edges_is_an_error():

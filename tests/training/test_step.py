@@ -1,3 +1,5 @@
+import re
+
 import keras
 import numpy as np
 import pytest
@@ -19,47 +21,114 @@ HIERARCHY = random_dag(20, parts=5)
 SEEDS = tf.data.Dataset.from_tensor_slices(np.array([[0, 1], [0, 2]]))
 
 
-def parts(**settings):
+def parts(edges, **settings):
     use = completed(HIERARCHY, Settings(**settings)).given()
-    method = METHODS[use["model"]]
-    model = method.build(20, 2, use)
-    return use, model, CompiledStep(method.objective(model, use), method.optimizer(use), 20)
+    sampler = EdgeSampler(
+        edges, 20, use["batch_size"], use["negatives"], group=use.get("negative_group", 1)
+    )
+    return use, METHODS[use["model"]].build(20, 2, use), sampler
+
+
+def compiled(use, model, shape):
+    method, touched = METHODS[use["model"]], use.get("update") == "touched"
+    return CompiledStep(
+        method.objective(model, use), lambda: method.optimizer(use), 20, shape, touched
+    )
+
+
+def labelled(nodes, group, negatives):
+    """Spells a batch out, pair by pair."""
+    rows = []
+    for column in nodes.T.tolist():
+        drawn, half = column[2 * group :], (negatives + 1) // 2
+        for head, tail in zip(column[:group], column[group : 2 * group], strict=True):
+            rows += [(head, tail, 1), *((head, new, 0) for new in drawn[:half])]
+            rows += [(new, tail, 0) for new in drawn[half:]]
+    return np.array(rows)[:, :2], np.array(rows, np.float32)[:, 2]
 
 
 @pytest.mark.parametrize(
     "options",
     [
-        {"regularization": 0.01},
-        {"regularization": 0.01, "volume_bound": "lower", "beta": 0.05},
-        {"model": "box_unregularized"},
+        {},
+        {"volume_bound": "lower", "beta": 0.05, "dim": 6},
+        {"model": "box_unregularized", "regularization": None, "negatives": 1},
+        {"update": "touched", "negatives": 3},
+        {"update": "touched", "negatives": 4, "negative_group": 3, "dim": 7, "beta": 0.05},
     ],
-    ids=["upper", "gumbel-lower", "plain"],
+    ids=["upper", "gumbel-lower", "plain", "touched", "shared"],
 )
 def test_the_compiled_step_makes_the_plain_layers_update(options):
     # A large epsilon keeps Adam from blowing rounding noise up to a full step.
-    use, fast, step = parts(recipe="paper", batch_size=1000, damping=1, **options)
-    plain, start = METHODS["box"].build(20, 2, use), fast.get_weights()[0]
-    edges = HIERARCHY.containment_graph()[:48]
-    sampler = EdgeSampler(edges, 20, 24, 2)  # with repeated ids
-    optimizer, losses = keras.optimizers.Adam(0.05, epsilon=1e-3), []
-    for pairs, labels in sampler.labelled_batches(SEEDS):
+    options = {"batch_size": 12, "damping": 0.012, "regularization": 0.3} | options
+    use, fast, sampler = parts(HIERARCHY.containment_graph()[:48], recipe="paper", **options)
+    step, plain = compiled(use, fast, sampler.shape), METHODS["box"].build(40, 1, use)
+    start, regularizer = fast.get_weights()[0], table_layer(plain).regularizer
+    plain.set_weights([start])
+    optimizer, table = keras.optimizers.Adam(0.05, epsilon=1e-3), plain.weights[0]
+    optimizer.build([table])
+    losses, repeats, untouched = [], 0, 0
+    for nodes in np.concatenate(list(sampler.even_batches(SEEDS))):
+        pairs, labels = labelled(nodes, *sampler.shape[:2])
+        moved = np.unique(nodes) if "update" in options else np.arange(40)
         with tf.GradientTape() as tape:
-            log_p = plain(model_inputs(pairs, 20, True))
-            losses.append(BoxLoss()(labels, log_p) + sum(plain.losses))
-        gradient = tf.convert_to_tensor(tape.gradient(losses[-1], plain.weights[0]))
-        optimizer.apply([gradient], plain.weights)
+            loss = BoxLoss()(labels, plain(model_inputs(pairs, 40, False)))
+            losses.append(loss + (regularizer(tf.gather(table, moved)) if regularizer else 0))
+        before = {one.path: one.numpy() for one in (table, *optimizer.variables) if one.ndim}
+        optimizer.apply([tf.convert_to_tensor(tape.gradient(losses[-1], table))], [table])
+        for one in (table, *optimizer.variables[2:]):
+            before[one.path][moved] = one.numpy()[moved]
+            one.assign(before[one.path])
+        repeats, untouched = (
+            repeats + nodes.size - len(np.unique(nodes)),
+            40 - len(np.unique(nodes)),
+        )
+    assert repeats
+    assert untouched
 
-    totals = [sum(step.run(batches, 0.0, 0.05)) for batches in sampler.even_batches(SEEDS)]
-    assert np.mean(totals) == pytest.approx(np.mean(losses), rel=1e-4)
+    total = sum(step.run(batches, 0.0, 0.05).sum() for batches in sampler.even_batches(SEEDS))
+    assert total == pytest.approx(np.sum(losses), rel=1e-4)
     step.sync()
     assert np.abs(fast.get_weights()[0] - start).max() > 0.05
     np.testing.assert_allclose(fast.get_weights()[0], plain.get_weights()[0], atol=1e-4)
 
 
+def test_where_all_rows_are_touched_a_baseline_makes_the_same_update_either_way():
+    tables = []
+    for update in ("all", "touched"):
+        options = {"model": "cones", "negatives": 30, "damping": 1, "update": update}
+        use, model, sampler = parts(HIERARCHY.containment_graph(), batch_size=100, **options)
+        step, start = compiled(use, model, sampler.shape), table_layer(model).table.numpy()
+        for batches in sampler.even_batches(SEEDS):
+            assert len(np.unique(batches)) == 40
+            step.run(batches, 0.0, 0.05)
+        step.sync()
+        tables.append(table_layer(model).table.numpy())
+    assert np.abs(tables[0] - start).max() > 0.01
+    np.testing.assert_allclose(*tables, atol=1e-5)
+
+
+@pytest.mark.parametrize("update", ["all", "touched"])
+def test_a_call_is_one_program_that_never_turns_to_the_host(update):
+    edges = HIERARCHY.containment_graph()[:48]
+    use, model, sampler = parts(edges, recipe="paper", batch_size=12, update=update)
+    function = compiled(use, model, sampler.shape).compiled
+    arguments = next(iter(sampler.even_batches(SEEDS))), tf.zeros(2)
+    program = function.experimental_get_compiler_ir(*arguments)("optimized_hlo")
+    loops = [line for line in program.splitlines() if " while(" in line]
+    assert any('"known_trip_count":{"n":"4"}' in line for line in loops)
+    assert all("known_trip_count" in line for line in loops)
+    assert not re.search(r" (send|recv|infeed|outfeed|conditional|custom-call)\(", program)
+    # TensorFlow keeps an int32 variable on the host.
+    assert tf.int32 not in {
+        one.dtype for one in function.get_concrete_function(*arguments).variables
+    }
+
+
 def expected_loss(use, table, vectors, nodes):
     """The documented loss of one batch, halfway through the schedules."""
     name, rows = use["model"], table[nodes % len(table)].astype(np.float64)
-    pairs = [(rows[0], rows[1]), (rows[0], rows[2::2]), (rows[3::2], rows[1])]
+    pairs = [(rows[0], rows[1]), (rows[0], rows[2:4]), (rows[4:], rows[1])]
     weights = [np.sqrt(use["start_weight"] * use[end]) for end in ("tail_weight", "head_weight")]
     if name == "poincare":
         near, *far = (np.exp(-oracles.ball_distance(*pair)) for pair in pairs)
@@ -98,19 +167,19 @@ def expected_loss(use, table, vectors, nodes):
 )
 def test_each_method_minimises_its_documented_loss(options):
     weights = {"start_weight": 0.5, "tail_weight": 0.2, "head_weight": 3}
-    use, model, step = parts(spread=0.25, **weights, **options)
-    edges = HIERARCHY.containment_graph()
-    batches = next(iter(EdgeSampler(edges[edges[:, 0] < 20], 20, 100, 4).even_batches(SEEDS)))
-    batches = batches.numpy()
+    edges, sizes = HIERARCHY.containment_graph(), {"batch_size": 100, "negatives": 4}
+    use, model, sampler = parts(edges[edges[:, 0] < 20], spread=0.25, **sizes, **weights, **options)
+    batches = next(iter(sampler.even_batches(SEEDS))).numpy()
     # The oracle's cone has no angle between a point and itself.
     batches = batches[
-        ..., (batches[0, 2::2] != batches[0, 0]).all(0) & (batches[0, 3::2] != batches[0, 1]).all(0)
+        ..., (batches[0, 2:4] != batches[0, 0]).all(0) & (batches[0, 4:] != batches[0, 1]).all(0)
     ]
     vectors = model.get_layer("log_probability").trainable_weights
     for weight in vectors:
         weight.assign(np.random.default_rng(0).normal(size=weight.shape))
     table = table_layer(model).table.numpy()
     expected = expected_loss(use, table, vectors[0].numpy() if vectors else [], batches[0])
+    step = compiled(use, model, sampler.shape._replace(groups=batches.shape[-1]))
     first, second = (step.run(tf.constant(batches), 0.5, 0.002)[0] for _ in range(2))
     assert first == pytest.approx(expected, rel=1e-4)
     assert second < first

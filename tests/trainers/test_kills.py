@@ -1,0 +1,91 @@
+"""`fit` in a process of its own, stopped by signals and by a full disk."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import box_keras
+from box_keras.checkpoints import FILE
+from box_keras.export.versions import versions
+from tests import cluster
+
+FLAGS = ["--data=wordnet:mammals", "--model=order", "--epochs=1500"]
+
+
+def stopped(command, number, once):
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    while not once() and process.poll() is None:
+        time.sleep(0.002)
+    process.send_signal(number)
+    return process.communicate()[1], process.returncode
+
+
+def test_after_sigterm_and_a_kill_in_the_export_it_gives_the_unbroken_model(run, tmp_path):
+    models, folder = tmp_path / "models", tmp_path / "run"
+    run("fit", *FLAGS, f"--export_dir={models}")
+    flags = [*FLAGS, f"--export_dir={models}", f"--run_dir={folder}"]
+    # With no checkpoint ever due, only the signal can leave one.
+    code = """
+import box_keras.checkpoints as checkpoints, pathlib, sys, trainers.fit as fit
+checkpoints.SECONDS, show = 1e9, fit.ProgressBar.__call__
+fit.ProgressBar.__call__ = lambda *given: show(*given) or pathlib.Path(sys.argv[1]).touch()
+fit.COMMAND.main(sys.argv[2:])
+"""
+    command = [sys.executable, "-c", code, tmp_path / "began", *flags]
+    errors, status = stopped(command, signal.SIGTERM, (tmp_path / "began").exists)
+    assert (status, errors.splitlines()[-1]) == (143, "interrupted")
+    assert "1500/1500" not in errors
+    assert (folder / FILE).exists()
+
+    def is_exporting():
+        return any((draft / "work/variables").exists() for draft in models.iterdir())
+
+    errors, status = stopped(command, signal.SIGKILL, is_exporting)
+    assert (status, versions(models)) == (-9, [1])
+    assert "Resuming from" in errors
+    run("fit", *flags)
+    assert sorted(path.name for path in models.iterdir()) == ["1", "2"]
+    np.testing.assert_equal(*(box_keras.load(models / at).model.get_weights() for at in "12"))
+
+
+FULL_DISK = """
+import hashlib, pathlib, shutil, subprocess, sys
+import box_keras
+disk = pathlib.Path(sys.argv[1])
+subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk], check=True)
+mammals = box_keras.read_hierarchy("wordnet:mammals")
+space = box_keras.fit(mammals, run_dir=disk / "run")
+space.export(disk / "models")
+size = sum(path.stat().st_size for path in (disk / "models").rglob("*") if path.is_file())
+
+def contents():
+    files = [*(disk / "models").rglob("*"), disk / "run/checkpoint.npz"]
+    return {path: path.is_file() and path.read_bytes() for path in files}
+
+def fails(work, room):
+    (disk / "filler").write_bytes(b"")
+    (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - room))
+    try:
+        work()
+    except box_keras.BoxKerasError as error:
+        print(error)
+    assert contents() == before
+
+before = contents()
+for room in (0, size // 4, size // 2, size - 5000):
+    fails(lambda: space.export(disk / "models"), room)
+for room in (0, 4096):
+    fails(lambda: box_keras.fit(mammals, run_dir=disk / "run"), room)
+"""
+
+
+@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+def test_a_full_disk_is_named_and_harms_nothing(tmp_path):
+    isolated = ["unshare", "--map-root-user", "--mount", sys.executable]
+    done = subprocess.run([*isolated, "-c", FULL_DISK, tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert ["No space left" in line for line in done.stdout.splitlines()] == [True] * 6

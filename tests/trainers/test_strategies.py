@@ -1,0 +1,133 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import box_keras
+from box_keras.checkpoints import FILE
+from box_keras.cluster import check_tf_config
+from tests import cluster
+
+# Damping keeps Adam from blowing rounding noise up to a full step. 295 edges do not halve.
+SETTINGS = {"recipe": "paper", "epochs": 10, "batch_size": 300, "damping": 1}
+
+MIRRORED = """
+import sys, numpy as np, tensorflow as tf
+logical = [tf.config.LogicalDeviceConfiguration()] * 3
+tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], logical)
+import box_keras
+from box_keras.settings import Settings
+from box_keras.training.defaults import completed
+from box_keras.training.descent import Descent
+from box_keras.training.devices import as_strategy
+from tests.samples import random_dag
+
+data, strategy = random_dag(100, parts=20), as_strategy("mirrored")
+sparse = {"update": "touched", "negatives": 4, "negative_group": 4}
+settings = completed(data, Settings(model="transe", epochs=3, batch_size=70, damping=1, **sparse))
+alone, mirrored = Descent(data, settings), Descent(data, settings, strategy)
+start = alone.model().get_weights()
+np.testing.assert_allclose(list(alone.epochs()), list(mirrored.epochs()), rtol=1e-5)
+for first, one, other in zip(start, *(run.model().get_weights() for run in (alone, mirrored))):
+    np.testing.assert_allclose(one, other, atol=1e-5)
+    print("moved", np.abs(one - first).max() > 0.005)
+steps = mirrored._replicas.steps
+print(*(step.objective.table.value.device[-5:] for step in steps))
+np.testing.assert_equal(steps[0].state(), steps[2].state())
+try:
+    box_keras.fit(data, model="order", batch_size=2, strategy=strategy)
+except box_keras.InputError as error:
+    print(error)
+"""
+
+
+def test_mirrored_devices_make_one_devices_updates(pytestconfig):
+    command = [sys.executable, "-c", MIRRORED]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("moved True") == 2
+    assert "CPU:0 CPU:1 CPU:2" in done.stdout
+    assert "cannot be shared among 3 devices" in done.stdout
+
+
+# A worker goes no further than its fourth epoch if the file in its first argument exists.
+WORKER = """
+import box_keras.checkpoints as checkpoints, pathlib, sys, time, trainers.fit as fit
+checkpoints.SECONDS, show, trap = 0, fit.ProgressBar.__call__, pathlib.Path(sys.argv[1])
+def call(bar, progress):
+    show(bar, progress)
+    time.sleep(0.1)
+    if progress.step == 4 and trap.exists():
+        trap.with_name("trapped").touch()
+        time.sleep(600)
+fit.ProgressBar.__call__ = call
+fit.COMMAND.main(sys.argv[2:])
+"""
+
+
+@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+def test_two_workers_survive_a_kill_and_make_one_processes_model(tmp_path):
+    flags = [f"--{name}={value}" for name, value in SETTINGS.items()]
+    flags += ["--data=wordnet:mammals", "--strategy=multi_worker", f"--run_dir={tmp_path}/run"]
+    commands = [
+        [sys.executable, "-c", WORKER, tmp_path / trap, *flags, f"--export_dir={tmp_path / name}"]
+        for name, trap in [("chief", "none"), ("other", "trap")]
+    ]
+    (tmp_path / "trap").touch()
+    chief, other = cluster.run_workers(commands, kill=1, once_exists=tmp_path / "trapped")
+    assert (chief[0], other[0]) == (1, -9), chief[2]
+    assert "Another worker has stopped" in chief[2].splitlines()[-1]
+    assert (tmp_path / "run" / FILE).exists()
+
+    (tmp_path / "trap").unlink()
+    for status, _, errors in cluster.run_workers(commands):
+        assert status == 0, errors
+        assert "in 2 replica(s)\nResuming from" in errors
+        assert "epochs 1/10" not in errors
+    assert [path.name for path in (tmp_path / "chief").iterdir()] == ["1"]
+    assert not (tmp_path / "other").exists()
+    alone = box_keras.fit(box_keras.read_hierarchy("wordnet:mammals"), **SETTINGS)
+    np.testing.assert_allclose(box_keras.load(tmp_path / "chief").boxes, alone.boxes, atol=1e-4)
+
+
+@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+def test_workers_with_different_settings_refuse(tmp_path):
+    fit = [sys.executable, "-m", "trainers.fit", "--data=wordnet:mammals", "--recipe=paper"]
+    fit += ["--strategy=multi_worker", f"--export_dir={tmp_path}"]
+    for status, _, errors in cluster.run_workers([[*fit, f"--seed={seed}"] for seed in (0, 1)]):
+        assert status == 1
+        assert "different data or settings" in errors.splitlines()[-1]
+
+
+def config(job="worker", index=0, **jobs):
+    return json.dumps({"cluster": jobs, "task": {"type": job, "index": index}})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is not set"),
+        ("{", "lacks a cluster"),
+        ('{"cluster": {"worker": ["a:1"]}}', "lacks a cluster, or a task"),
+        (config(worker=["a:1"], ps=["b:1"]), "the job 'ps'"),
+        (config(worker="a:1"), "no list of host:port"),
+        (config(worker=["a"]), "no list of host:port"),
+        (config(worker=["a:1", "a:1"]), "an address twice"),
+        (config(index=1, worker=["a:1"]), "no worker 1"),
+    ],
+)
+def test_a_wrong_tf_config_is_explained(text, message, monkeypatch):
+    monkeypatch.setenv("TF_CONFIG", text)
+    with pytest.raises(box_keras.InputError, match=message):
+        check_tf_config()
+
+
+def test_the_chief_is_the_first_worker_unless_there_is_one_by_that_name(monkeypatch):
+    def is_chief(*task, **jobs):
+        monkeypatch.setenv("TF_CONFIG", config(*task, worker=["a:1", "b:1"], **jobs))
+        return check_tf_config()
+
+    assert [is_chief("worker", 0), is_chief("worker", 1)] == [True, False]
+    assert [is_chief(job, 0, chief=["c:1"]) for job in ("chief", "worker")] == [True, False]

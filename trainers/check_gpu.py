@@ -1,0 +1,105 @@
+"""Checks that the layers and the training steps give the same results on a GPU as on the CPU.
+
+It prints the speed on each, and fails if they disagree or if there is no GPU.
+
+box-keras check_gpu
+"""
+
+import dataclasses
+import functools
+import importlib
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+import box_keras
+from box_keras.errors import BoxKerasError, InputError
+from trainers.allocator import keep_freed_memory
+from trainers.command import Command, note
+from trainers.output import print_rows
+
+if TYPE_CHECKING:
+    from box_keras.agreement.trial import Outcome
+
+_COLUMNS = ("work", "device", "agrees", "difference", "million_pairs_a_second")
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    text = "Keras's backend. On jax only the layers can be checked."
+    flags.DEFINE_enum("backend", "tensorflow", ("tensorflow", "jax"), text, flag_values=values)
+    text = "The bundled hierarchy whose size the work has."
+    data = ("wordnet:hypernym", "wordnet:mammals")
+    flags.DEFINE_enum("data", data[0], data, text, flag_values=values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    backend = os.environ["KERAS_BACKEND"] = values["backend"].value
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    keep_freed_memory()
+    gpu = _gpu(backend)
+    from box_keras.agreement.trial import TOLERANCE, trials
+
+    found, devices = [], ["cpu:0", *([gpu.device] if gpu else [])]
+    for name, work in _works(backend, values["data"].value).items():
+        note(f"Checking {name}")
+        found += trials(name, work, devices)
+    rows = [
+        dataclasses.asdict(one)
+        | {"agrees": None if one.difference is None else one.agrees}
+        | {"million_pairs_a_second": round(one.pairs_a_second / 1e6, 2)}
+        for one in found
+    ]
+    print_rows(_COLUMNS, rows, "json" if values["json"].value else "table")
+    if gpu is None:
+        remedy = 'pip install ".[gpu]"' if backend == "tensorflow" else "install JAX for CUDA"
+        raise InputError(
+            f"{backend} sees no GPU, so nothing was compared. Check its driver, and {remedy}."
+        )
+    if wrong := [one.work for one in found if not one.agrees]:
+        raise BoxKerasError(
+            f"{gpu.name} differs from the CPU by more than {TOLERANCE:g} in: {', '.join(wrong)}. "
+            "Set CUDA_VISIBLE_DEVICES=-1 to train on the CPU."
+        )
+    note(f"{gpu.name} agrees with the CPU, on the {backend} backend.")
+
+
+@dataclasses.dataclass(frozen=True)
+class Gpu:
+    name: str
+    device: str = "gpu:0"
+
+
+def _gpu(backend: str) -> Gpu | None:
+    try:
+        framework = importlib.import_module(backend)
+    except ImportError:
+        raise InputError(f"--backend={backend} needs that package: pip install {backend}") from None
+    if backend == "jax":
+        first = framework.devices()[0]
+        return Gpu(first.device_kind) if first.platform == "gpu" else None
+    from box_keras.training.devices import device_name
+
+    return Gpu(device_name()) if framework.config.get_visible_devices("GPU") else None
+
+
+def _works(backend: str, data: str) -> dict[str, Callable[[], "Outcome"]]:
+    from box_keras.agreement.layers import layer_work
+
+    hierarchy = box_keras.read_hierarchy(data)
+    works: dict[str, Callable[[], Outcome]] = {
+        "the layers": functools.partial(layer_work, hierarchy, 0.0),
+        "the Gumbel layers": functools.partial(layer_work, hierarchy, 0.02),
+    }
+    if backend == "tensorflow":
+        from box_keras.agreement.steps import STEPS, step_work
+
+        works |= {name: functools.partial(step_work, hierarchy, STEPS[name]) for name in STEPS}
+    return works
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()
