@@ -69,9 +69,11 @@ def main() -> None:
         curve.append((best_f1(points, hierarchy), seconds))
         print(f"gensim, epoch {epoch}: F1 {curve[-1][0]:.1f} after {seconds:.0f} s", flush=True)
         start = time.perf_counter()
-    best, at = max(curve)
+    best = max(curve)[0]
+    at = next(seconds for f1, seconds in curve if f1 >= best - 1)
     print(
-        f"gensim's best: F1 {best:.1f} after {at:.0f} s, {at / ours.seconds:.0f} times as long; "
+        f"gensim's best: F1 {best:.1f}; within 1 of it after {at:.0f} s, "
+        f"{at / ours.seconds:.0f} times as long; "
         f"{pairs / seconds / 1e6:.2f} million pairs a second, {worker.close():.2f} GB"
     )
 

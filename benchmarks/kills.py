@@ -93,22 +93,23 @@ def check(job: Job, before: list[dict[str, bytes]], whole: dict[str, bytes]) -> 
         require(version[WEIGHTS] == whole[WEIGHTS], "the model is not the unbroken run's")
 
 
-def unbroken(job: Job) -> float:
-    """Runs the job, and returns the longest time between two of its checkpoints, or to its end."""
+def unbroken(job: Job) -> tuple[float, float]:
+    """Runs the job. Returns the wait for its first checkpoint, and the longest wait after one."""
     process = subprocess.Popen(job.command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    times = set()
+    times, start = set(), time.time()
     while process.poll() is None:
         times |= {path.stat().st_mtime for path in job.run.glob(FILE)}
         time.sleep(0.05)
     require(process.returncode == 0, "the unbroken run failed")
     moments = [*sorted(times), (job.models / "1").stat().st_mtime]
-    return max(later - earlier for earlier, later in itertools.pairwise(moments))
+    gaps = [later - earlier for earlier, later in itertools.pairwise([start, *moments])]
+    return gaps[0], max(gaps[1:])
 
 
-def killed(name: str, folder: Path) -> None:
+def killed(name: str, folder: Path) -> int:
     (flags, moments), rng = RUNS[name], random.Random(0)
     job, hits = Job(flags, folder), dict.fromkeys(moments, 0)
-    gap = unbroken(job)
+    first, gap = unbroken(job)
     (whole,) = job.contents()
     shutil.rmtree(job.run)
     for moment in moments:
@@ -121,7 +122,9 @@ def killed(name: str, folder: Path) -> None:
     require(len(job.contents()) == len(before) + 1, "the last run exported nothing")
     require(not list(folder.glob("*/.draft-*/work")), "drafts were left behind")
     kills = ", ".join(f"{count} {moment}" for moment, count in hits.items())
-    print(f"{name}: killed {kills}; the same model; at most {gap:.1f} s unsaved", flush=True)
+    gaps = f"first checkpoint after {first:.1f} s, then at most {gap:.1f} s unsaved"
+    print(f"{name}: killed {kills}; the same model; {gaps}", flush=True)
+    return sum(hits.values())
 
 
 def with_a_full_disk(folder: Path) -> None:
@@ -155,10 +158,12 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--disk"]:
         with_a_full_disk(Path(sys.argv[2]))
         sys.exit()
+    count = 0
     for part in sys.argv[1:] or [*RUNS, "disk"]:
         with tempfile.TemporaryDirectory() as scratch:
             if part in RUNS:
-                killed(part, Path(scratch))
+                count += killed(part, Path(scratch))
             else:
                 isolated = ["unshare", "--map-root-user", "--mount", sys.executable, __file__]
                 subprocess.run([*isolated, "--disk", scratch], check=True)
+    print(f"{count} kills, and nothing was lost")

@@ -85,12 +85,12 @@ def compiled_updates(settings: dict[str, object]) -> Iterator[tuple[np.ndarray, 
 
 
 def torch_differences(settings: dict[str, object], *ours: np.ndarray) -> Iterator[list[float]]:
-    import torch
-
     peer, (start, batches, loss, end) = (
         Entry("", TORCH, settings).start(wordnet_split().train),
         ours,
     )
+    import torch
+
     peer.lower.data, peer.raw_sides.data = (torch.tensor(start[:, at].copy()) for at in (0, 1))
     theirs = sum(peer.step(torch.tensor(nodes).long()).item() for nodes in batches)
     moved = np.stack([peer.lower.data, peer.raw_sides.data], axis=1)

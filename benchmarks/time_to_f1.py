@@ -25,12 +25,14 @@ SPARSE = DENSE | {"learning_rate": 0.03}
 RACES = {
     "The paper's step": [
         Entry("PyTorch, Adam", TORCH, DENSE),
+        Entry("PyTorch, Adam(fused=True)", TORCH, DENSE, {"fused": True}),
         Entry("stock model.fit", STOCK, DENSE),
         Entry("compiled step", COMPILED, DENSE),
     ],
     "16 negatives, touched rows only": [
         Entry("PyTorch, SparseAdam", TORCH, SPARSE | TOUCHED),
         Entry("PyTorch, SparseAdam, shared negatives", TORCH, SPARSE | SHARED),
+        Entry("compiled step", COMPILED, SPARSE | TOUCHED),
         Entry("compiled step, shared negatives", COMPILED, SPARSE | SHARED),
     ],
 }

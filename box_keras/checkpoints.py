@@ -20,7 +20,7 @@ import numpy as np
 
 from box_keras import checks
 from box_keras.errors import InputError
-from box_keras.whole_files import check_writable, clear_drafts, replacing
+from box_keras.whole_files import check_writable, replacing
 
 FORMAT_VERSION = 1
 FILE = "checkpoint.npz"
@@ -33,6 +33,8 @@ Plan = dict[str, Any]
 
 SECONDS = 4.0
 """Between two checkpoints, unless writing them would then take over a tenth of the time."""
+
+_ECHO_SECONDS = 1.0  # a launcher may send one signal both to the process and to its group
 
 
 class Checkpoints:
@@ -47,7 +49,7 @@ class Checkpoints:
         self._path = None if folder is None else Path(folder) / FILE
         self._target = self._path if is_writer else None
         self._plan: Plan = {}
-        self._due, self._signal = 0.0, 0
+        self._due, self._signal, self._signalled = 0.0, 0, 0.0
         self._held = contextlib.ExitStack()
 
     def __enter__(self) -> "Checkpoints":
@@ -61,7 +63,6 @@ class Checkpoints:
                 raise InputError(
                     f"Another run is using {folder}. Stop it, or choose another run_dir."
                 ) from None
-            clear_drafts(folder)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -93,7 +94,7 @@ class Checkpoints:
         """Gives a function to call whenever `state` may be taken, and saves once more at the end.
 
         Meanwhile Ctrl-C and SIGTERM wait for the next such call, and take effect once it has saved.
-        A second one does not wait.
+        Another one, a second or more later, does not wait.
         """
         if self._target is None:
             yield lambda: None
@@ -135,8 +136,9 @@ class Checkpoints:
                 signal.raise_signal(number)
 
         def hold(number: int, _: object) -> None:
-            is_second, self._signal = bool(self._signal), number
-            if is_second:
+            if not self._signal:
+                self._signal, self._signalled = number, time.monotonic()
+            elif time.monotonic() - self._signalled >= _ECHO_SECONDS:
                 release()
 
         if threading.current_thread() is threading.main_thread():

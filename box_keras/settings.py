@@ -117,7 +117,7 @@ class Settings:
         int, checks.whole, "False pairs for each true edge, half of them with a new head."
     )
     negative_group: int | None = _setting(
-        int, checks.whole, "This many edges share their new tails and heads, which is much faster."
+        int, checks.whole, "Up to this many edges share their new tails and heads: much faster."
     )
     negative_power: float | None = _setting(
         float, _share, "Draw negatives by this power of an entity's number of edges, not uniformly."

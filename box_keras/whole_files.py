@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import glob
 import os
 import shutil
 import tempfile
@@ -13,7 +14,7 @@ import filelock
 
 from box_keras.errors import InputError
 
-_PREFIX, _LOCK, _WORK = ".draft-", "lock", "work"
+_PREFIX, _LOCK, _WORK = ".draft-box-keras-", "lock", "work"
 
 
 @contextlib.contextmanager
@@ -30,9 +31,11 @@ def draft_folder(parent: Path) -> Iterator[Path]:
 
 def clear_drafts(parent: Path) -> None:
     """Removes the drafts that killed processes left. A live one holds its draft's lock."""
-    for work in parent.glob(f"{_PREFIX}*/{_WORK}"):
-        with contextlib.suppress(OSError), filelock.FileLock(work.with_name(_LOCK), timeout=0):
-            shutil.rmtree(work.parent)
+    for scratch in glob.glob(f"{_PREFIX}*", root_dir=parent):
+        with contextlib.suppress(OSError):  # a lock that is held is one
+            if (parent / scratch / _WORK).exists():
+                with filelock.FileLock(parent / scratch / _LOCK, timeout=0):
+                    shutil.rmtree(parent / scratch)
 
 
 @contextlib.contextmanager
@@ -80,6 +83,7 @@ def flush(*paths: Path) -> None:
 
 def check_writable(folder: str | os.PathLike[str]) -> None:
     """Raises `InputError` unless files could be written into `folder`. Leaves nothing behind."""
+    clear_drafts(Path(folder))  # they may be what fills the disk
     try:
         existing = next(
             path for path in (Path(folder).absolute() / "_").parents if os.path.lexists(path)

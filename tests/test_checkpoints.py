@@ -79,7 +79,10 @@ def test_two_runs_cannot_share_a_folder_but_a_reader_can(tmp_path):
     assert resume(tmp_path)
 
 
-def test_ctrl_c_waits_for_a_checkpoint_and_a_second_does_not(tmp_path):
+def test_ctrl_c_waits_for_a_checkpoint_and_a_later_one_does_not(tmp_path, monkeypatch, request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+
     def interrupted(times, state):
         with Checkpoints(tmp_path) as run:
             run.resume(PLAN)
@@ -90,10 +93,11 @@ def test_ctrl_c_waits_for_a_checkpoint_and_a_second_does_not(tmp_path):
                 pause()
                 state["step"] += 1
 
-    for times, first in [(1, 10), (2, 20)]:
+    for times, echo, first, saved in [(1, 0, 10, 11), (2, 0, 20, 11), (2, 1e9, 30, 31)]:
+        monkeypatch.setattr(checkpoints, "_ECHO_SECONDS", echo)
         with pytest.raises(KeyboardInterrupt):
             interrupted(times, {"step": first})
-        assert resume(tmp_path) == {"step": 11}
+        assert resume(tmp_path) == {"step": saved}
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 

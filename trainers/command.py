@@ -4,7 +4,6 @@ import dataclasses
 import io
 import logging
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -15,6 +14,7 @@ from absl import flags
 
 from box_keras.errors import BoxKerasError, DataWarning, InputError
 from box_keras.readers.text import printable
+from trainers.signals import exit_status, sigterm_as_ctrl_c
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,9 +44,8 @@ class Command:
         logging.getLogger("tensorflow").setLevel(logging.ERROR)
         if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the locale's alphabet
             sys.stdout.reconfigure(errors="backslashreplace")
-        previous = signal.signal(signal.SIGTERM, _terminate)
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), sigterm_as_ctrl_c():
                 warnings.simplefilter("always", DataWarning)
                 warnings.showwarning = _show_warning
                 self._dispatch(sys.argv[1:] if arguments is None else arguments)
@@ -58,9 +57,7 @@ class Command:
             sys.exit(1)
         except KeyboardInterrupt as stop:
             note("interrupted")
-            sys.exit(128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
-        finally:
-            signal.signal(signal.SIGTERM, previous)
+            sys.exit(exit_status(stop))
 
     def _dispatch(self, arguments: Sequence[str]) -> None:
         values = flags.FlagValues()
@@ -88,14 +85,6 @@ def required(values: flags.FlagValues, name: str) -> Any:
     if values[name].value in (None, ""):
         raise InputError(f"--{name} is required. {values[name].help}")
     return values[name].value
-
-
-class _Terminated(KeyboardInterrupt):
-    """SIGTERM ends a command as Ctrl-C does, so that it clears up."""
-
-
-def _terminate(*_: object) -> None:
-    raise _Terminated
 
 
 def _with_packaged_flagfile(argument: str) -> str:

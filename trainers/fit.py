@@ -25,6 +25,7 @@ from trainers.metrics_text import print_metrics
 from trainers.output import Row, print_rows
 from trainers.progress_bar import ProgressBar
 from trainers.settings_flags import define_settings_flags, flagged_settings
+from trainers.signals import ended_at_once
 
 if TYPE_CHECKING:
     from box_keras.graphs.hierarchy import Hierarchy
@@ -103,7 +104,8 @@ def _trained(
 
     if strategy_name == MULTI_WORKER:
         note("Waiting for the other workers")
-    strategy = as_strategy(strategy_name)
+    with ended_at_once():
+        strategy = as_strategy(strategy_name)
     if settings.recipe == FAITHFUL:
         unshared = " (a strategy does not share this work)" if strategy else ""
         note(f"Laying out boxes on the CPU, and scoring them on device: {device_name()}{unshared}")

@@ -18,11 +18,11 @@ _EPSILON = 1e-9
 
 class TorchBoxes:
     def __init__(self, work: Work, fused: bool | None = None) -> None:
+        torch.set_flush_denormal(True)  # first, so that PyTorch's other threads inherit it
         self._use = use = work.settings.given()
         self._n, self._edges = work.train.n_entities, torch.tensor(work.train.edges()).long()
         self._sparse, self._steps = use.get("update") == "touched", 0
         torch.manual_seed(use["seed"])
-        torch.set_flush_denormal(True)
         self.lower = (torch.rand(self._n, use["dim"]) * use["spread"]).requires_grad_()
         self.raw_sides = torch.full_like(self.lower, math.log(math.e - 1) / 10).requires_grad_()
         weights, betas = [self.lower, self.raw_sides], (use["momentum"], use["rms_decay"])

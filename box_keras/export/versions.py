@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from box_keras.errors import InputError
-from box_keras.whole_files import cannot_write, check_writable, clear_drafts, draft_folder, flush
+from box_keras.whole_files import cannot_write, check_writable, draft_folder, flush
 
 _GRAPH_FILE = "saved_model.pb"
 
@@ -38,7 +38,6 @@ def check_exportable(folder: str | os.PathLike[str]) -> None:
 @contextlib.contextmanager
 def draft(folder: Path) -> Iterator[Path]:
     """Gives an empty folder that no server takes for a version, and clears up after it."""
-    clear_drafts(folder)  # they may be what fills the disk
     check_exportable(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)

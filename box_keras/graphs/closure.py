@@ -21,7 +21,7 @@ MAX_CLOSURE = 100_000_000
 """The most pairs that a stored closure may have: 150 times WordNet's."""
 
 _BATCH = 2**22
-_FORKS = 2**14  # edges whose detours are sought at once
+_FORKS, _MOST_BLOCKS = 2**14, 32  # detours are sought for a block of edges at a time
 
 
 def reachability(edges: np.ndarray, n_nodes: int, limit: int = MAX_CLOSURE) -> sparse.csr_array:
@@ -71,7 +71,8 @@ def reduction(edges: np.ndarray, n_nodes: int) -> np.ndarray:
     forks = between[np.bincount(between[:, 0], minlength=n_groups)[between[:, 0]] > 1]
     above_forks = between[reached(between, n_groups, forks[:, 1])[between[:, 0]]]
     redundant = [forks[:0]]
-    for some in np.split(forks, np.searchsorted(forks[:, 0], forks[_FORKS::_FORKS, 0])):
+    size = max(_FORKS, len(forks) // _MOST_BLOCKS)
+    for some in np.split(forks, np.searchsorted(forks[:, 0], forks[size::size, 0])):
         onward = adjacency(closure(above_forks, n_groups, np.unique(some[:, 1])), n_groups)
         direct = adjacency(some, n_groups)
         redundant.append(matrix_edges((direct @ onward) * direct))

@@ -103,7 +103,7 @@ class EdgeSampler:
         negatives: False pairs for each.
         implied: Pairs that `labelled_batches` must never label false.
         power: A node is drawn in proportion to this power of one more than its number of edges.
-        group: How many edges of `even_batches` share negatives, which are of the first's kind.
+        group: The most edges of `even_batches` that share their negatives.
     """
 
     def __init__(
@@ -126,7 +126,8 @@ class EdgeSampler:
         self._urn = tf.constant(_urn(edges, n_entities, power), tf.int32) if power else None
         self.steps = math.ceil(len(edges) / batch_size)
         size, negatives = len(edges) // self.steps, checks.whole("negatives", negatives, least=0)
-        self.shape = BatchShape(min(group, size), negatives, max(size // group, 1))
+        group = size // math.ceil(size / group)
+        self.shape = BatchShape(group, negatives, size // group)
 
     def labelled_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
         """Returns `steps` batches of labelled pairs for each seed, a pair of int64."""
@@ -151,7 +152,12 @@ class EdgeSampler:
     def _epoch(self, seed: tf.Tensor, steps: int, shape: BatchShape) -> tf.Tensor:
         n, (edges, negatives, groups) = self._n_entities, shape
         order = tf.random.experimental.stateless_shuffle(tf.range(self._count), seed)
-        order = tf.reshape(order[: steps * edges * groups], (steps, edges, groups))
+        order = tf.reshape(order[: steps * edges * groups], (steps, -1))
+        if self._has_kinds and edges > 1:  # a group's negatives suit the kinds of its first edge
+            kinds = pair_keys(tf.stack([tf.cast(end // n, tf.int64) for end in self._ends], axis=1))
+            order = tf.gather(order, tf.argsort(tf.gather(kinds, order), stable=True), batch_dims=1)
+            order = tf.transpose(tf.reshape(order, (steps, groups, edges)), (0, 2, 1))
+        order = tf.reshape(order, (steps, edges, groups))
         heads, tails = (tf.gather(end, order) for end in self._ends)
         size = n if self._urn is None else n * _LOTS
         drawn = tf.random.stateless_uniform(

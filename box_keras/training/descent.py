@@ -18,6 +18,7 @@ from box_keras.training.step import CompiledStep
 
 _WORK_A_CALL = 2**29  # numbers that a call of the step may pass over: about a second on a CPU
 _WORK_A_PAIR = 8  # a scored pair's numbers cost this many times as much as the table's
+_SHARED_WITH_PRETRAINING = ("dim", "seed", "decoys", "closure_percent", "update", "negative_group")
 
 
 class Descent:
@@ -44,9 +45,7 @@ class Descent:
         self.done, self._at, self._sums = 0, 0, np.zeros(2)  # `_at` counts the epoch's steps
         self._first: Descent | None = None
         if self._method.start_from and self._use["pretrain_epochs"]:
-            shared = {
-                name: self._use[name] for name in ("dim", "seed", "decoys", "closure_percent")
-            }
+            shared = {name: getattr(settings, name) for name in _SHARED_WITH_PRETRAINING}
             own = Settings(
                 epochs=self._use["pretrain_epochs"], **self._method.start_from[0], **shared
             )

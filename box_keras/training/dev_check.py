@@ -17,8 +17,9 @@ class DevCheck:
     """Scores the dev pairs of each relation, given by its number. It updates no weight."""
 
     def __init__(self, step: CompiledStep, dev: dict[int, LabelledPairs], n_entities: int) -> None:
-        self._dev = dev
-        self._blocks = {slot: _blocks(dev[slot], slot * n_entities) for slot in dev}
+        self._dev, self._device = dev, step.device
+        with tf.device(step.device):
+            self._blocks = {slot: _blocks(dev[slot], slot * n_entities) for slot in dev}
 
         def block(nodes: tf.Tensor) -> tf.Tensor:
             ends = step.rows(nodes[0]), step.rows(nodes[1])
@@ -45,7 +46,8 @@ class DevCheck:
 
     def _scores(self, slot: int) -> list[Scores]:
         true, false = len(self._dev[slot].true), len(self._dev[slot].false)
-        blocks = self._score(self._blocks[slot]).numpy()
+        with tf.device(self._device):
+            blocks = self._score(self._blocks[slot]).numpy()
         rows = (blocks[:, choice].ravel() for choice in range(blocks.shape[1]))
         return [(row[:true], row[true : true + false]) for row in rows]
 

@@ -83,16 +83,21 @@ def with_workers() -> Iterator[None]:
         ) from error
 
 
+def from_all_workers(strategy: Strategy | None, own: np.ndarray) -> np.ndarray:
+    """Stacks an array of each worker, the chief's first."""
+    if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
+        return own[None]
+    shares = strategy.experimental_distribute_values_from_function(lambda _: tf.constant(own[None]))
+    with with_workers():
+        return strategy.gather(shares, axis=0).numpy()
+
+
 def check_workers_agree(strategy: Strategy | None, plan: Plan, mark: Any) -> None:
     """Raises `InputError` unless all workers have one plan, and resume from one checkpoint."""
-    if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
-        return
     content = {name: one["sha256"] if isinstance(one, dict) else one for name, one in plan.items()}
     texts = (json.dumps(one, sort_keys=True).encode() for one in (content, mark))
-    own = tf.constant([[np.frombuffer(hashlib.sha256(text).digest(), "<i8")[0] for text in texts]])
-    shares = strategy.experimental_distribute_values_from_function(lambda _: own)
-    with with_workers():
-        same_plan, same_mark = (strategy.gather(shares, axis=0) == own).numpy().all(axis=0)
+    own = np.array([np.frombuffer(hashlib.sha256(text).digest(), "<i8")[0] for text in texts])
+    same_plan, same_mark = (from_all_workers(strategy, own) == own).all(axis=0)
     if not same_plan:
         raise InputError("The workers have different data or settings. Give each the same ones.")
     if not same_mark:

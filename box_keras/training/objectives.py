@@ -14,6 +14,8 @@ from box_keras.models import SCORE, table_layer
 from box_keras.training import tuned
 from box_keras.training.defaults import Use
 
+_TINY = 1e-35  # a product of very small sides may round to zero
+
 Columns = list[tf.Tensor]
 """Rows of a model's table, transposed: one `(dim, ...)` tensor for a point, and two for a box."""
 
@@ -110,7 +112,7 @@ class BoxObjective(Objective):
         factors = tuned.side_products(parts[1], rule.temperature, rule.beta)
         if factors.shape[1] == 1 and not rule.threshold:  # no logarithm is needed
             return rule.strength * factors[:, 0]
-        return rule.of_each(tf.reduce_sum(tf.math.log(factors), axis=1))
+        return rule.of_each(tf.reduce_sum(tf.math.log(factors + _TINY), axis=1))
 
 
 def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:

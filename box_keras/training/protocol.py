@@ -18,7 +18,7 @@ from box_keras.settings import Settings
 from box_keras.training.defaults import completed
 from box_keras.training.descent import Descent
 from box_keras.training.dev_check import DevCheck
-from box_keras.training.devices import Strategy
+from box_keras.training.devices import Strategy, from_all_workers
 from box_keras.training.monitor import Monitor
 from box_keras.training.plan import plan_of
 from box_keras.training.protocol_data import protocol_split
@@ -46,7 +46,7 @@ class Run:
     ) -> None:
         self._use, self._descent = settings.given(), Descent(train, settings, strategy)
         by_slot = {train.slot(name): dev[name] for name in dev}
-        self._step = self._descent.step
+        self._step, self._strategy = self._descent.step, strategy
         self._check = DevCheck(self._step, by_slot, self._descent.n_entities)
         self.best_epoch, self.best_f1 = 0, -math.inf
         self._best: tuple[int, list[Any]] = 0, []
@@ -101,11 +101,15 @@ class Run:
         return model
 
     def _dev_f1(self) -> float:
-        f1, choice = self._check.best()
+        # Workers on unlike hardware may round differently, and must all stop together.
+        f1, choice = from_all_workers(self._strategy, np.array(self._check.best()))[0].tolist()
         if f1 > self.best_f1:
             self._step.sync()
             self.best_f1, self.best_epoch = f1, self.epochs_run
-            self._best = choice, list(map(np.asarray, self._step.objective.model.get_weights()))
+            self._best = (
+                int(choice),
+                list(map(np.asarray, self._step.objective.model.get_weights())),
+            )
         return f1
 
     def _diverged(self) -> TrainingError:

@@ -28,19 +28,16 @@ class Replicas:
         shape: BatchShape,
         strategy: tf.distribute.Strategy | None,
     ) -> None:
-        self._strategy: Any = None
-        if strategy is None or strategy.num_replicas_in_sync == 1:
-            self.steps = [make_step()]
-            return
-        self._strategy, self._devices = strategy, strategy.extended.worker_devices
-        if shape.groups < (count := strategy.num_replicas_in_sync):
+        count = strategy.num_replicas_in_sync if strategy else 1
+        if shape.groups < count:
             raise InputError(
                 f"A batch of {shape.groups * shape.edges} edges cannot be shared among {count} "
                 "devices. Raise batch_size, lower negative_group, or use fewer devices."
             )
+        self._strategy: Any = strategy if count > 1 else None
         self._bounds = [shape.groups * replica // count for replica in range(count + 1)]
         self.steps = []
-        for device in self._devices:
+        for device in strategy.extended.worker_devices if strategy else [""]:
             with tf.device(device):
                 self.steps.append(make_step())
         self._loop = tf.function(self._steps, autograph=False)
@@ -61,22 +58,22 @@ class Replicas:
         return tf.while_loop(lambda at, _: at < steps, step, start, parallel_iterations=1)[1]
 
     def _step(self, nodes: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
-        strategy, local, begun = self._strategy, zip(self._devices, self.steps, strict=True), []
+        strategy, local, begun = self._strategy, iter(self.steps), []
 
         def share(context: Any) -> list[tf.Tensor]:
-            replica, (device, step) = context.replica_id_in_sync_group, next(local)
+            replica, step = context.replica_id_in_sync_group, next(local)
             groups = range(*self._bounds[replica : replica + 2])
             find = _compiled(lambda some, at: step.gradients(tf.cast(some, tf.int32), at, groups))
-            with tf.device(device):
+            with tf.device(step.device):
                 pending, found = find(nodes, schedule[0])
-            begun.append((device, step, pending))
+            begun.append((step, pending))
             return found
 
         shares = strategy.experimental_distribute_values_from_function(share)
         sums = strategy.extended.batch_reduce_to("SUM", [(one, one) for one in shares])
         copies = strategy.experimental_local_results(sums)
-        for (device, step, pending), summed in zip(begun, copies, strict=True):
-            with tf.device(device):
+        for (step, pending), summed in zip(begun, copies, strict=True):
+            with tf.device(step.device):
                 _compiled(step.apply)(pending, summed, schedule[1])
         return copies[0][-1]
 

@@ -46,6 +46,7 @@ class CompiledStep:
         if objective.weights:
             self._optimizers[1].build(objective.weights)
             self._variables += [*objective.weights, *self._optimizers[1].variables]
+        self.device = objective.table.value.device
         self.load()
         self.compiled = tf.function(self._loop, jit_compile=True, autograph=False)
 
@@ -57,7 +58,8 @@ class CompiledStep:
             progress: How far the objective's schedules have gone, from 0 to 1.
             rate: The learning rate.
         """
-        return self.compiled(batches, tf.constant([progress, rate], tf.float32)).numpy()
+        with tf.device(self.device):
+            return self.compiled(batches, tf.constant([progress, rate], tf.float32)).numpy()
 
     def rows(self, nodes: tf.Tensor) -> Columns:
         """Returns the nodes' weights as trained so far."""

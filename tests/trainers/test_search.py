@@ -23,11 +23,11 @@ def test_it_resumes_drops_logs_and_writes_a_winner_that_fit_repeats(
     folder, started, start = tmp_path / "search", [], protocol.Run.__init__
     flags += [f"--search_dir={folder}", "--vary=learning_rate=0.0001:0.3", "--trials=6"]
 
-    def interrupt_the_third(self, train, dev, settings):
+    def interrupt_the_third(self, train, dev, settings, *more):
         started.append(settings.learning_rate)
         if len(started) == 3:
             raise KeyboardInterrupt
-        start(self, train, dev, settings)
+        start(self, train, dev, settings, *more)
 
     monkeypatch.setattr(protocol.Run, "__init__", interrupt_the_third)
     with pytest.raises(SystemExit, match="130"):

@@ -71,12 +71,15 @@ def test_negatives_keep_their_kind_of_node_and_follow_a_power_of_the_degree(powe
 
 def test_a_group_of_edges_shares_negatives_and_no_edge_comes_twice():
     edges = HIERARCHY.containment_graph()
-    sampler = EdgeSampler(edges, 60, 50, 6, group=8)
+    sampler = EdgeSampler(edges, 60, 80, 6, group=5)
     (nodes,) = sampler.even_batches(tf.data.Dataset.from_tensors(np.array([0, 0])))
-    assert nodes.shape == (sampler.steps, 8 + 8 + 6, sampler.shape.groups)
-    drawn = np.stack([nodes[:, :8], nodes[:, 8:16]], axis=-1).reshape(-1, 2)
+    heads, tails, new_tails, new_heads = np.split(nodes, np.cumsum(sampler.shape.sections[:3]), 1)
+    assert heads.shape[1] in (4, 5)
+    suits = (tails // 60 == new_tails[:, :1] // 60) & (heads // 60 == new_heads[:, :1] // 60)
+    assert (~suits.all(axis=1)).sum(axis=1).max() <= 2  # where one kind of edge meets the next
+    drawn = np.stack([heads, tails], axis=-1).reshape(-1, 2)
     assert as_set(drawn) <= as_set(edges)
-    assert len(edges) - 9 * sampler.steps < len(as_set(drawn)) == len(drawn)
+    assert len(edges) - 6 * sampler.steps < len(as_set(drawn)) == len(drawn)
 
 
 def test_no_edges_is_an_error():

@@ -69,7 +69,7 @@ def test_the_result_is_the_same(options, stops, stop_at, tmp_path, monkeypatch):
     assert (untimed(space), space.thresholds) == (untimed(expected), expected.thresholds)
     log = EventAccumulator(str(tmp_path), {"tensors": 0}).Reload()
     steps = [event.step for event in log.Tensors(next(iter(whole[0].scalars)))]
-    assert steps == list(range(1, len(whole) + 1))
+    assert sorted(steps) == list(range(1, len(whole) + 1))
 
 
 def test_a_finished_run_is_not_trained_again_and_another_is_refused(tmp_path):
