@@ -42,20 +42,24 @@ def log_conditional(head: Box, tail: Box, temperature: float, beta: Any) -> tf.T
 
 
 def side_products(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.Tensor:
-    """Turns `(n, dim)` raw sides into `(n, k)` factors of each volume. Up to dim 5, k is 1."""
+    """Turns `(n, dim)` raw sides into `(n, k)` factors of each volume. Up to dim 5, k is 1.
+
+    They serve the regulariser, for which each side need only be right to a part in 100,000.
+    """
     n, dim = raw_sides.shape
     size = max(count for count in range(1, _FACTORS + 1) if dim % count == 0)
 
     @tf.custom_gradient
     def of_flat(raw: tf.Tensor) -> Any:  # a loop along rows this short would not be vectorised
         inner = _decayed(raw * (1 / SIDE_TEMPERATURE))
-        z = (_softplus(raw, inner, SIDE_TEMPERATURE) - gumbel_shrink(beta)) * (1 / temperature)
+        side = _softplus(raw, inner, SIDE_TEMPERATURE, _rough_log1p_ratio)
+        z = (side - gumbel_shrink(beta)) * (1 / temperature)
         outer = _decayed(z)
-        soft = stored(_softplus(z, outer, 1.0))
+        soft = stored(_softplus(z, outer, 1.0, _rough_log1p_ratio))
         products = stored(tf.reduce_prod(tf.reshape(soft, (-1, size)), 1) * temperature**size)
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
-            each = stored(upstream * products * (1 / temperature))[:, None]
+            each = (upstream * products * (1 / temperature))[:, None]
             above = stored(tf.reshape(tf.broadcast_to(each, (n * dim // size, size)), [-1]))
             above *= tf.where(raw > 0, 1.0, inner) * (tf.where(z > 0, 1.0, outer) if beta else 1.0)
             return stored(above / ((1 + inner) * (1 + outer) * soft))
@@ -71,7 +75,7 @@ def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:
     @tf.custom_gradient
     def of(x: tf.Tensor) -> Any:
         e = _decayed(x * (1 / temperature))
-        value = stored(_softplus(x, e, temperature))
+        value = stored(_softplus(x, e, temperature, _log1p_ratio))
         return value, lambda upstream: stored(upstream * tf.where(x > 0, 1.0, e) / (1 + e))
 
     return base + of(x)
@@ -89,9 +93,9 @@ def _log_product(z: tf.Tensor) -> Any:
     return value, lambda upstream: stored(stored(upstream) / ((1 + e) * scaled))
 
 
-def _softplus(x: tf.Tensor, e: tf.Tensor, temperature: Any) -> tf.Tensor:
+def _softplus(x: tf.Tensor, e: tf.Tensor, temperature: Any, log1p_ratio: Any) -> tf.Tensor:
     """`e` is `_decayed(x / temperature)`."""
-    return tf.maximum(x, 0.0) + temperature * e * _log1p_ratio(e)
+    return tf.maximum(x, 0.0) + temperature * e * log1p_ratio(e)
 
 
 def _scaled_softplus(z: tf.Tensor, e: tf.Tensor) -> tf.Tensor:
@@ -123,4 +127,6 @@ def _polynomial(function: Any, degree: int, domain: tuple[float, float]) -> Any:
 
 
 _exp2 = _polynomial(np.exp2, 5, (-0.5, 0.5))
-_log1p_ratio = _polynomial(lambda e: np.log1p(e) / e, 7, (0, 1))
+_log1p_ratio, _rough_log1p_ratio = (
+    _polynomial(lambda e: np.log1p(e) / e, degree, (0, 1)) for degree in (7, 5)
+)

@@ -44,7 +44,7 @@ def test_volumes(dim, beta):
     value, gradient = with_gradient(
         lambda x: tf.reduce_sum(tf.math.log(tuned.side_products(x, 0.3, beta)), axis=1), raw
     )
-    np.testing.assert_allclose(value, exact(raw), atol=1e-5)
+    np.testing.assert_allclose(value, exact(raw), atol=1e-5 * dim)
     expected = oracles.numeric_gradient(lambda x: exact(x).sum(), raw)
     np.testing.assert_allclose(gradient, expected, rtol=1e-4, atol=1e-7)
 
