@@ -18,7 +18,7 @@ MISSING = {
     "describe": ["--data=missing.csv"],
     "query": ["--model_dir=missing", "ancestors", "dog"],
     "evaluate": ["--model_dir=missing"],
-    "plot": ["boxes", "--model_dir=missing", "--output=boxes.png"],
+    "plot": ["volumes", "--model_dir=missing", "--output=boxes.png"],
     "search": ["--data=missing.csv", "--search_dir=search", "--recipe=paper"],
     "reproduce": ["--split_dir=missing"],
 }

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
-from box_keras.errors import InputError, TrainingError
+from box_keras.errors import TrainingError
 from box_keras.whole_files import check_writable, write_whole
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note
 from trainers.output import print_rows
+from trainers.settings_flags import flagged_split_dir
 
 if TYPE_CHECKING:
     from trainers.paper.cells import Cell
@@ -45,6 +46,7 @@ def define_flags(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
+    split_dir = flagged_split_dir(values)
     from trainers.paper.cells import CONFIGS, matching, read_cells  # SciPy: too slow for --help
     from trainers.paper.figures import draw_figures
     from trainers.paper.records import Results
@@ -58,7 +60,6 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         _print_cells(chosen, results, values["json"].value)
         return
     check_writable(results.folder)
-    split_dir = values["split_dir"].value or None
     failed = [] if values["tables_only"].value else _run_missing(chosen, split_dir, results)
 
     runs = {cell.place: results.records(cell) for cell in cells.values()}
@@ -82,8 +83,6 @@ def _run_missing(cells: list["Cell"], split_dir: str | None, results: "Results")
     """Returns the runs that diverged."""
     from trainers.paper.running import run_cell
 
-    if split_dir and not Path(split_dir).is_dir():
-        raise InputError(f"--split_dir={split_dir} is not a folder. Give the published split's.")
     todo = []
     for cell in cells:
         split = split_dir if cell.has_published_split else None

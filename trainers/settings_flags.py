@@ -1,10 +1,12 @@
 """A flag for each field of `Settings`."""
 
 import dataclasses
+import os
 from typing import Any
 
 from absl import flags
 
+from box_keras.errors import InputError
 from box_keras.settings import FAITHFUL, METHODS, Settings
 
 _DEFINERS = {int: flags.DEFINE_integer, float: flags.DEFINE_float, str: flags.DEFINE_string}
@@ -34,7 +36,15 @@ def define_settings_flags(values: flags.FlagValues) -> None:
 def flagged_settings(values: flags.FlagValues) -> dict[str, Any]:
     """Returns the settings that have a value, as keywords of `Settings`."""
     named = {field.name: values[field.name].value for field in dataclasses.fields(Settings)}
+    flagged_split_dir(values)
     return {name: value for name, value in named.items() if value is not None}
+
+
+def flagged_split_dir(values: flags.FlagValues) -> str | None:
+    """Returns `--split_dir`. A wrong path need not wait for TensorFlow."""
+    if (folder := values["split_dir"].value) and not os.path.isdir(folder):
+        raise InputError(f"--split_dir={folder} is not a folder. Give the published split's.")
+    return folder or None
 
 
 def _scope(only: tuple[str, ...] | None) -> str:

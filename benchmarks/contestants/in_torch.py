@@ -34,8 +34,9 @@ class TorchBoxes:
 
     def epoch(self) -> int:
         steps = math.ceil(len(self._edges) / self._use["batch_size"])
-        group, negatives = self._use.get("negative_group", 1), self._use["negatives"]
-        groups = len(self._edges) // steps // group
+        size, negatives = len(self._edges) // steps, self._use["negatives"]
+        group = size // math.ceil(size / self._use.get("negative_group", 1))
+        groups = size // group
         order = torch.randperm(len(self._edges))[: steps * group * groups]
         true = self._edges[order].view(steps, group, groups, 2)
         drawn = torch.randint(self._n, (steps, negatives, groups))
@@ -45,7 +46,8 @@ class TorchBoxes:
 
     def step(self, nodes: torch.Tensor) -> torch.Tensor:
         """Updates the boxes on a batch in box-keras's own shape, and returns the loss."""
-        group, negatives = self._use.get("negative_group", 1), self._use["negatives"]
+        negatives = self._use["negatives"]
+        group = (len(nodes) - negatives) // 2
         sizes = [group, group, (negatives + 1) // 2, negatives // 2]
         lower, upper = (corner.split(sizes) for corner in self._boxes(nodes))
         head, tail = ((lower[at][None], upper[at][None]) for at in (0, 1))
