@@ -21,8 +21,7 @@ from synthetic import taxonomy
 
 from box_keras.graphs.hierarchy import Hierarchy
 
-ROUNDS = 7
-TURN, LONG_TURN = 1.0, 4.0  # seconds. The long one has a checkpoint, as four seconds of a fit do.
+TURN = 1.0  # seconds, or an epoch if that is longer
 
 PAPER = [
     Entry("PyTorch, Adam", TORCH),
@@ -43,7 +42,7 @@ SPARSE = [
 ]
 
 
-def turns(entry: Entry, n_entities: int | None, seconds: float) -> Iterator[float]:
+def turns(entry: Entry, n_entities: int | None) -> Iterator[float]:
     """Yields the pairs a second of each turn, on WordNet or on a synthetic taxonomy."""
     if n_entities is None:
         train = wordnet_split().train
@@ -54,13 +53,13 @@ def turns(entry: Entry, n_entities: int | None, seconds: float) -> Iterator[floa
     contestant.epoch()  # compiles
     while True:
         start, pairs = time.perf_counter(), 0
-        while (spent := time.perf_counter() - start) < seconds:
+        while (spent := time.perf_counter() - start) < TURN:
             pairs += contestant.epoch()
         yield pairs / spent
 
 
-def contest(title: str, workers: dict[str, Worker]) -> None:
-    rounds = [[next(worker) for worker in workers.values()] for _ in range(1 + ROUNDS)][1:]
+def contest(title: str, workers: dict[str, Worker], n_rounds: int = 7) -> None:
+    rounds = [[next(worker) for worker in workers.values()] for _ in range(1 + n_rounds)][1:]
     print(f"\n{title}\n{'':40}{'M pairs/s':>10}{'ratio':>8}{'its range':>16}{'peak GB':>9}")
     for at, (name, worker) in enumerate(workers.items()):
         rate, ratios = statistics.median(one[at] for one in rounds), [r[at] / r[0] for r in rounds]
@@ -69,8 +68,8 @@ def contest(title: str, workers: dict[str, Worker]) -> None:
         print(f"{name:40}{row}{worker.close():9.2f}", flush=True)
 
 
-def on_wordnet(title: str, entries: list[Entry], seconds: float = TURN) -> None:
-    contest(title, {entry.name: Worker(turns, entry, None, seconds) for entry in entries})
+def on_wordnet(title: str, entries: list[Entry], n_rounds: int = 7) -> None:
+    contest(title, {entry.name: Worker(turns, entry, None) for entry in entries}, n_rounds)
 
 
 def compiled_updates(settings: dict[str, object]) -> Iterator[tuple[np.ndarray, ...]]:
@@ -110,8 +109,10 @@ def same() -> None:
 
 
 def paper() -> None:
-    on_wordnet("The paper's step: 5,000 edges, 2 negatives each, dense Adam, regulariser", PAPER)
-    on_wordnet("The same step, alone and in a real fit", OVERHEAD, LONG_TURN)
+    on_wordnet(
+        "The paper's step: 5,000 edges, 2 negatives each, dense Adam, regulariser", PAPER, 21
+    )
+    on_wordnet("The same step, alone and in a real fit", OVERHEAD, 21)
 
 
 def touched() -> None:
@@ -119,7 +120,7 @@ def touched() -> None:
 
 
 def growth() -> None:
-    workers = {f"{n:,} entities": Worker(turns, SPARSE[-1], n, TURN) for n in (100_000, 2_000_000)}
+    workers = {f"{n:,} entities": Worker(turns, SPARSE[-1], n) for n in (100_000, 2_000_000)}
     contest("The compiled step with shared negatives, on a synthetic taxonomy", workers)
 
 

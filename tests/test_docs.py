@@ -14,6 +14,7 @@ PAGES = [
     "README.md",
     "docs/asking.md",
     "docs/baselines.md",
+    "docs/checkpoints.md",
     "docs/layers.md",
     "docs/paper-recipe.md",
     "docs/plots.md",

@@ -11,6 +11,7 @@ from collections.abc import Callable
 import keras
 import numpy as np
 import tensorflow as tf
+from tqdm import tqdm
 
 import box_keras
 from box_keras.graphs.joint import model_inputs
@@ -100,6 +101,7 @@ class InRealFit(Paced):
     def __init__(self, work: Work) -> None:
         use, bar, sys.stderr = work.settings.given(), ProgressBar(), io.StringIO()
         sampler = EdgeSampler(work.train.edges(), 1, use["batch_size"], use["negatives"])
+        tqdm.set_lock(threading.RLock())  # its own would outlive this process, which is killed
         options = use | {"patience": use["epochs"], "run_dir": tempfile.mkdtemp()}
 
         def train(pause: Callable[..., None]) -> None:

@@ -59,7 +59,7 @@ def best_gap(
     found = len(true) - np.searchsorted(true, true)
     wrong = len(false) - np.searchsorted(false, true)
     high = true[np.argmax(found / (found + wrong + len(true) + missed))]
-    lower = np.concatenate([true[true < high], false[false < high]])
+    lower = np.concatenate([some[: np.searchsorted(some, high)][-1:] for some in (true, false)])
     return float(lower.max(initial=-np.inf)), float(high)
 
 

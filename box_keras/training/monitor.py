@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 
 import tensorflow as tf
+from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 
 from box_keras.checkpoints import Checkpoints, Plan, State
 from box_keras.errors import InputError, reason_of
@@ -89,9 +90,10 @@ class Monitor:
     def log(self, scalars: dict[str, float]) -> None:
         """Writes scalars to TensorBoard, at the latest step."""
         if self._writer is not None:
-            with self._writing(), self._writer.as_default(step=self._count):
-                for name, value in scalars.items():
-                    tf.summary.scalar(name, value)
+            # Joined messages merge. This is several times as quick as `tf.summary.scalar`.
+            summary = b"".join(scalar_pb(*one).SerializeToString() for one in scalars.items())
+            with self._writing(), self._writer.as_default():
+                tf.summary.experimental.write_raw_pb(summary, step=self._count)
 
     def __enter__(self) -> "Monitor":
         self._checkpoints.__enter__()

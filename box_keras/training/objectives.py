@@ -103,8 +103,8 @@ class BoxObjective(Objective):
         return self._mean(true, false, progress)
 
     def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
-        inner, outer = boxes.from_weights(tuple(head)), boxes.from_weights(tuple(tail))
-        return [boxes.log_conditional(inner, outer, self._score.temperature, self._score.beta, 0)]
+        inner, outer = tuned.from_weights(tuple(head)), tuned.from_weights(tuple(tail))
+        return [tuned.log_conditional(inner, outer, self._score.temperature, self._score.beta)]
 
     def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
         if not (rule := self._embedding.regularizer):

@@ -67,7 +67,10 @@ class Table(abc.ABC):
 
     def whole(self) -> tf.Tensor:
         """Returns the weights, shaped like the model's table."""
-        return tf.reshape(tf.concat(self.read(tf.range(self._shape[0])), axis=1), self._shape)
+        return tf.reshape(self._side_by_side(), self._shape)
+
+    @abc.abstractmethod
+    def _side_by_side(self) -> tf.Tensor: ...
 
 
 class AllRows(Table):
@@ -90,6 +93,9 @@ class AllRows(Table):
 
     def apply(self, pending: Pending, gradients: Parts) -> None:
         self._optimizer.apply(gradients, self._parts)
+
+    def _side_by_side(self) -> tf.Tensor:
+        return tf.concat([part.value for part in self._parts], axis=1)
 
 
 class TouchedRows(Table):
@@ -139,3 +145,6 @@ class TouchedRows(Table):
         self._optimizer.apply(gradients, self._parts)
         rows = tf.concat([copy.value for copy in self._copies], axis=1)
         self._store.scatter_nd_update(targets[:, None], rows)
+
+    def _side_by_side(self) -> tf.Tensor:
+        return self._store[:-1, : sum(self._widths[: len(self._parts)])]
