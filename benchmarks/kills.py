@@ -128,16 +128,16 @@ def killed(name: str, folder: Path) -> int:
 
 
 def with_a_full_disk(folder: Path) -> None:
-    """Leaves too little room for anything, for a checkpoint, and then for an export."""
+    """Leaves too little room for anything, for an export, and then for a checkpoint."""
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", folder], check=True)
     job, filler = Job([*PAPER, "--epochs=20"], folder), folder / "filler"
     measured(job.command)
     before, checkpoint = job.contents(), (job.run / FILE).stat().st_size
-    for room in (0, checkpoint // 2, checkpoint + 2**20):
+    for room, more in [(0, []), (2**21, ["--run_dir="]), (checkpoint // 2, [])]:
         shutil.rmtree(job.run, ignore_errors=True)
         filler.write_bytes(b"")
         filler.write_bytes(bytes(shutil.disk_usage(folder).free - room))
-        done = subprocess.run(job.command, capture_output=True, text=True)
+        done = subprocess.run([*job.command, *more], capture_output=True, text=True)
         require(done.returncode == 1 and "Traceback" not in done.stderr, done.stderr)
         require(job.contents() == before, "the versions changed")
         print(f"{room:,} bytes free: {done.stderr.splitlines()[-1]}", flush=True)
@@ -145,7 +145,7 @@ def with_a_full_disk(folder: Path) -> None:
     measured(job.command)
     check(job, before, before[0])
     print(
-        f"With room again, it resumed and exported the same model as version {len(job.contents())}"
+        f"With room again, it exported the same model as version {len(job.contents())}"
     )
 
 

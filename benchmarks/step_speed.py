@@ -21,7 +21,7 @@ from synthetic import taxonomy
 
 from box_keras.graphs.hierarchy import Hierarchy
 
-TURN = 1.0  # seconds, or an epoch if that is longer
+WARM_UP, TURN = 0.3, 1.0  # seconds, or an epoch if that is longer
 
 PAPER = [
     Entry("PyTorch, Adam", TORCH),
@@ -50,12 +50,16 @@ def turns(entry: Entry, n_entities: int | None) -> Iterator[float]:
         edges = np.random.default_rng(0).permutation(n_entities)[taxonomy(n_entities, "even")]
         train = Hierarchy(list(map(str, range(n_entities))), {"is_a": edges})
     contestant = entry.start(train)
-    contestant.epoch()  # compiles
-    while True:
+
+    def speed(seconds: float) -> float:
         start, pairs = time.perf_counter(), 0
-        while (spent := time.perf_counter() - start) < TURN:
+        while (spent := time.perf_counter() - start) < seconds:
             pairs += contestant.epoch()
-        yield pairs / spent
+        return pairs / spent
+
+    while True:
+        speed(WARM_UP)
+        yield speed(TURN)
 
 
 def contest(title: str, workers: dict[str, Worker], n_rounds: int = 7) -> None:
