@@ -144,9 +144,7 @@ def with_a_full_disk(folder: Path) -> None:
     filler.unlink()
     measured(job.command)
     check(job, before, before[0])
-    print(
-        f"With room again, it exported the same model as version {len(job.contents())}"
-    )
+    print(f"With room again, it exported the same model as version {len(job.contents())}")
 
 
 def require(holds: bool, fault: str) -> None:

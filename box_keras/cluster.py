@@ -26,10 +26,10 @@ def check_tf_config() -> bool:
             config["task"]["type"],
             config["task"]["index"],
         )
+    except json.JSONDecodeError as error:
+        raise _refusal(f"is not JSON ({error})" if text else "is not set") from None
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise _refusal(
-            "lacks a cluster, or a task with a type and an index" if text else "is not set"
-        ) from None
+        raise _refusal("lacks a cluster, or a task with a type and an index") from None
     for name, addresses in cluster.items():
         if name not in _JOBS:
             raise _refusal(f"has the job {name!r}, and only {' and '.join(_JOBS)} can be used")
@@ -39,7 +39,7 @@ def check_tf_config() -> bool:
     if len(set(every)) < len(every) or len(cluster.get("chief", ())) > 1:
         raise _refusal("has an address twice, or two chiefs")
     if job not in _JOBS or str(index) not in map(str, range(len(cluster.get(job, ())))):
-        raise _refusal(f"has no {job} {index!r} in its cluster")
+        raise _refusal(f"has no {job!r} number {index!r} in its cluster")
     return job == "chief" or (int(index) == 0 and not cluster.get("chief"))
 
 

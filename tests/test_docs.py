@@ -20,6 +20,7 @@ PAGES = [
     "docs/plots.md",
     "docs/saved-model.md",
     "docs/search.md",
+    "docs/speed.md",
 ]
 WITH_EXAMPLES = [
     path for path in sorted((ROOT / "box_keras").rglob("*.py")) if ">>> " in path.read_text()

@@ -160,9 +160,13 @@ class EdgeSampler:
         order = tf.reshape(order, (steps, edges, groups))
         heads, tails = (tf.gather(end, order) for end in self._ends)
         size = n if self._urn is None else n * _LOTS
+        # The records in results/ depend on which draw goes where: a new tail and head in turn.
         drawn = tf.random.stateless_uniform(
-            (steps, negatives, groups), tf.random.fold_in(seed, 1), 0, size, tf.int32
+            (negatives, self._count // edges), tf.random.fold_in(seed, 1), 0, size, tf.int32
         )
+        drawn = tf.reshape(tf.slice(drawn, (0, 0), (-1, steps * groups)), (-1, groups))
+        turns = np.argsort(np.arange(negatives) % 2, kind="stable")
+        drawn = tf.gather(drawn, turns * steps + np.arange(steps)[:, None])
         if self._has_kinds:
             replaced = tf.concat([tails[:, :1], heads[:, :1]], axis=1) // n * size
             drawn += tf.repeat(replaced, shape.sections[2:], axis=1)

@@ -30,8 +30,8 @@ def from_weights(weights: Weights) -> Box:
 def log_conditional(head: Box, tail: Box, temperature: float, beta: Any) -> tf.Tensor:
     """Returns log P(tail | head), for boxes whose dimensions lie along the first axis."""
     if tf.is_tensor(beta) or beta:
-        lower = _above(tail[0], head[0] - tail[0], beta)
-        upper = -_above(-tail[1], tail[1] - head[1], beta)
+        lower = _smooth_maximum(head[0], tail[0], beta)
+        upper = -_smooth_maximum(-head[1], -tail[1], beta)
     else:
         lower, upper = tf.maximum(head[0], tail[0]), tf.minimum(head[1], tail[1])
     shared, own = (
@@ -67,6 +67,18 @@ def side_products(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.T
         return products, gradient
 
     return tf.reshape(of_flat(tf.reshape(raw_sides, [-1])), (n, -1))
+
+
+def _smooth_maximum(a: tf.Tensor, b: tf.Tensor, temperature: Any) -> tf.Tensor:
+    """As `b + softplus(a - b)` it would round away the smaller one's gradient, which Adam uses."""
+
+    @tf.custom_gradient
+    def excess(x: tf.Tensor) -> Any:
+        e = _decayed(x * (1 / temperature))
+        value = stored(temperature * e * _log1p_ratio(e))
+        return value, lambda upstream: stored(upstream * tf.where(x > 0, -e, e) / (1 + e))
+
+    return tf.where(a > b, a, b) + excess(a - b)
 
 
 def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:

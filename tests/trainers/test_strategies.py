@@ -109,13 +109,13 @@ def config(job="worker", index=0, **jobs):
     ("text", "message"),
     [
         ("", "is not set"),
-        ("{", "lacks a cluster"),
+        ("{", "is not JSON"),
         ('{"cluster": {"worker": ["a:1"]}}', "lacks a cluster, or a task"),
         (config(worker=["a:1"], ps=["b:1"]), "the job 'ps'"),
         (config(worker="a:1"), "no list of host:port"),
         (config(worker=["a"]), "no list of host:port"),
         (config(worker=["a:1", "a:1"]), "an address twice"),
-        (config(index=1, worker=["a:1"]), "no worker 1"),
+        (config(index=1, worker=["a:1"]), "no 'worker' number 1"),
     ],
 )
 def test_a_wrong_tf_config_is_explained(text, message, monkeypatch):
