@@ -82,12 +82,8 @@ class Descent:
         if self._first and "pretraining" in state:
             self._first.restore(state["pretraining"])
             return
-        self._first, self.done, self._at, self._sums = (
-            None,
-            state["done"],
-            state["at"],
-            state["sums"],
-        )
+        self._first = None
+        self.done, self._at, self._sums = state["done"], state["at"], state["sums"]
         for step in self._replicas.steps:
             step.restore(state["step"])
 

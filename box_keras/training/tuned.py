@@ -24,7 +24,7 @@ def stored(x: tf.Tensor) -> tf.Tensor:
 
 
 def from_weights(weights: Weights) -> Box:
-    return weights[0], _above(weights[0], weights[1], SIDE_TEMPERATURE)
+    return weights[0], weights[0] + _positive_sides(weights[1])
 
 
 def log_conditional(head: Box, tail: Box, temperature: float, beta: Any) -> tf.Tensor:
@@ -70,7 +70,7 @@ def side_products(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.T
 
 
 def _smooth_maximum(a: tf.Tensor, b: tf.Tensor, temperature: Any) -> tf.Tensor:
-    """As `b + softplus(a - b)` it would round away the smaller one's gradient, which Adam uses."""
+    """As `b + softplus(a - b)` it would round away the smaller one's gradient."""
 
     @tf.custom_gradient
     def excess(x: tf.Tensor) -> Any:
@@ -81,16 +81,11 @@ def _smooth_maximum(a: tf.Tensor, b: tf.Tensor, temperature: Any) -> tf.Tensor:
     return tf.where(a > b, a, b) + excess(a - b)
 
 
-def _above(base: tf.Tensor, x: tf.Tensor, temperature: Any) -> tf.Tensor:
-    """Returns `base + softplus(x, temperature)`."""
-
-    @tf.custom_gradient
-    def of(x: tf.Tensor) -> Any:
-        e = _decayed(x * (1 / temperature))
-        value = stored(_softplus(x, e, temperature, _log1p_ratio))
-        return value, lambda upstream: stored(upstream * tf.where(x > 0, 1.0, e) / (1 + e))
-
-    return base + of(x)
+@tf.custom_gradient
+def _positive_sides(raw: tf.Tensor) -> Any:
+    e = _decayed(raw * (1 / SIDE_TEMPERATURE))
+    value = stored(_softplus(raw, e, SIDE_TEMPERATURE, _log1p_ratio))
+    return value, lambda upstream: stored(upstream * tf.where(raw > 0, 1.0, e) / (1 + e))
 
 
 @tf.custom_gradient
