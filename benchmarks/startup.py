@@ -19,6 +19,7 @@ MISSING = {
     "query": ["--model_dir=missing", "ancestors", "dog"],
     "evaluate": ["--model_dir=missing"],
     "plot": ["volumes", "--model_dir=missing", "--output=boxes.png"],
+    "report": ["--model_dir=missing", "--output=report.html"],
     "search": ["--data=missing.csv", "--search_dir=search", "--recipe=paper"],
     "reproduce": ["--split_dir=missing"],
 }

@@ -11,6 +11,7 @@ import wrapt
 if TYPE_CHECKING:
     from box_keras.baselines.build import build_baseline
     from box_keras.baselines.riemannian_adam import RiemannianAdam
+    from box_keras.boards.callback import BoxTensorBoard
     from box_keras.errors import BoxKerasError, DataWarning, InputError, TrainingError
     from box_keras.fitting import fit
     from box_keras.graphs.hierarchy import Hierarchy
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from box_keras.plots.boxes import plot_boxes
     from box_keras.plots.volumes import plot_volumes
     from box_keras.readers.read import read_hierarchy
+    from box_keras.report.page import write_report
     from box_keras.space.baseline import BaselineSpace
     from box_keras.space.boxes import BoxSpace
     from box_keras.space.loading import load
@@ -40,6 +42,7 @@ __all__ = [
     "BoxLoss",
     "BoxScore",
     "BoxSpace",
+    "BoxTensorBoard",
     "DataWarning",
     "GumbelIntersection",
     "Hierarchy",
@@ -60,11 +63,13 @@ __all__ = [
     "plot_boxes",
     "plot_volumes",
     "read_hierarchy",
+    "write_report",
 ]
 
 _MODULES = {
     "baselines.build": ("build_baseline",),
     "baselines.riemannian_adam": ("RiemannianAdam",),
+    "boards.callback": ("BoxTensorBoard",),
     "errors": ("BoxKerasError", "DataWarning", "InputError", "TrainingError"),
     "fitting": ("fit",),
     "graphs.hierarchy": ("Hierarchy",),
@@ -81,6 +86,7 @@ _MODULES = {
     "plots.boxes": ("plot_boxes",),
     "plots.volumes": ("plot_volumes",),
     "readers.read": ("read_hierarchy",),
+    "report.page": ("write_report",),
     "space.baseline": ("BaselineSpace",),
     "space.boxes": ("BoxSpace",),
     "space.loading": ("load",),

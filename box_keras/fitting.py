@@ -2,13 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, overload
 
+from box_keras.boards.board import Board
 from box_keras.errors import DataWarning, InputError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layout.nested import MAX_DIM
-from box_keras.settings import FAITHFUL, Settings
+from box_keras.settings import BASELINES, FAITHFUL, Settings
 from box_keras.space.baseline import BaselineSpace
 from box_keras.space.boxes import BoxSpace
 from box_keras.space.loading import space_class
@@ -30,6 +31,7 @@ def fit(
     hierarchy: Hierarchy,
     *,
     run_dir: str | os.PathLike[str] | None = None,
+    watch: str | Sequence[str] = (),
     progress: Callable[[Progress], None] | None = None,
     strategy: str | Strategy | None = None,
     **settings: Any,
@@ -42,7 +44,8 @@ def fit(
 
     Args:
         hierarchy: From `read_hierarchy`, or one of `Hierarchy`'s constructors.
-        run_dir: For TensorBoard's scalars and a checkpoint. If it has one, the run resumes.
+        run_dir: For TensorBoard's logs and a checkpoint. If it has one, the run resumes.
+        watch: Entities whose boxes TensorBoard shows as they train.
         progress: Called after each step of each stage.
         strategy: `"mirrored"`, `"multi_worker"`, or such a `tf.distribute` strategy. Every worker
             returns the model.
@@ -64,14 +67,18 @@ def fit(
     if not len(hierarchy.containment_graph()):
         raise InputError("There is nothing to embed: no edge joins two different entities.")
     train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
+    if watch and (run_dir is None or chosen.model in BASELINES):
+        raise InputError("`watch` needs a `run_dir` to draw into, and a model of boxes.")
+    board = None if run_dir is None else Board(run_dir, hierarchy, watch).write
     grow_memory_on_demand()
-    with Monitor(progress, run_dir, as_strategy(strategy)) as monitor:
+    with Monitor(progress, run_dir, as_strategy(strategy), board) as monitor:
         trained = train(hierarchy, chosen, monitor)
         space = space_class(trained.model)(
             trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
         )
         all_pairs = trained.metrics.get("all_pairs") or space.evaluate()
         monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
+        monitor.show(lambda: trained.model, is_final=True)
     space.metrics = {
         "all_pairs": all_pairs,
         **trained.metrics,

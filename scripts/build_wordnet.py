@@ -1,4 +1,4 @@
-"""Rebuilds the WordNet 3.0 edge lists that ship in `box_keras/readers/wordnet_data`.
+"""Rebuilds the WordNet 3.0 nouns and definitions that ship in `box_keras/readers/wordnet_data`.
 
     python scripts/build_wordnet.py --wordnet_dir=/usr/share/wordnet
 
@@ -16,10 +16,10 @@ import nltk
 from absl import app, flags
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from box_keras.readers.wordnet import NOUNS_FILE
+from box_keras.readers.wordnet import DEFINITIONS_FILE, NOUNS_FILE
 
 _WORDNET_DIR = flags.DEFINE_string("wordnet_dir", "/usr/share/wordnet", "WordNet's database.")
-_OUTPUT = flags.DEFINE_string("output", str(NOUNS_FILE), "The file to write.")
+_OUTPUT = flags.DEFINE_string("output", str(NOUNS_FILE.parent), "The folder to write into.")
 _ROOT = "entity.n.01"
 _LEXICOGRAPHER_FILES = 45
 
@@ -29,8 +29,8 @@ class _Reader(WordNetCorpusReader):
         """Skips the mapping onto NLTK's own copy of WordNet, which would have to be downloaded."""
 
 
-def noun_table(folder: Path) -> str:
-    """Returns a line a noun: its name, then the line numbers of its hypernyms and of its parts."""
+def noun_files(folder: Path) -> dict[Path, str]:
+    """Returns the text of both files, as `box_keras.readers.wordnet` describes them."""
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):  # about the multilingual data, which is unused
         reader = _Reader(str(folder), None)
@@ -42,11 +42,13 @@ def noun_table(folder: Path) -> str:
     def field(related: list[object]) -> str:
         return " ".join(map(str, sorted({line[noun] for noun in related if noun in line})))
 
-    return "".join(
+    table = "".join(
         f"{noun.name()}\t{field(noun.hypernyms() + noun.instance_hypernyms())}"
         f"\t{field(noun.part_meronyms() + noun.substance_meronyms())}\n"
         for noun in nouns
     )
+    definitions = "".join(f"{noun.definition().strip()}\n" for noun in nouns)
+    return {NOUNS_FILE: table, DEFINITIONS_FILE: definitions}
 
 
 def main(_: list[str]) -> None:
@@ -57,9 +59,11 @@ def main(_: list[str]) -> None:
         # Debian leaves this file out. NLTK insists on it, but no edge depends on its names.
         rows = (f"{number:02}\tfile{number}\t1\n" for number in range(_LEXICOGRAPHER_FILES))
         (folder / "lexnames").write_text("".join(rows))
-        table = noun_table(folder)
-    Path(_OUTPUT.value).write_bytes(lzma.compress(table.encode(), preset=9))
-    print(f"Wrote {len(table.splitlines()):,} nouns to {_OUTPUT.value}")
+        files = noun_files(folder)
+    for bundled, text in files.items():
+        path = Path(_OUTPUT.value, bundled.name)
+        path.write_bytes(lzma.compress(text.encode(), preset=9))
+        print(f"Wrote {len(text.splitlines()):,} nouns to {path}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from box_keras.settings import BASELINES, Settings
 from box_keras.training.protocol_data import protocol_split
 from tests import oracles
 from tests.samples import random_dag
+from tests.serving import oldest_library, through_cc_loader
 
 HIERARCHY = random_dag(150, second_parents=0.05, parts=40)
 SPLIT = protocol_split(HIERARCHY, Settings("paper", closure_percent=50))
@@ -85,11 +86,18 @@ def test_it_serves_the_same_answers(space, answers, exported):
     loaded = tf.saved_model.load(str(exported))
     head, relation, tail = map(tf.constant, zip(*FACTS, ("n1", "is_a", "nope"), strict=True))
     served = loaded.signatures["serving_default"](head=head, relation=relation, tail=tail)
+    assert len(loaded.signatures) == (4 if isinstance(space, BoxSpace) else 1)
     probability, holds, known = (served[key].numpy() for key in ("probability", "holds", "known"))
     np.testing.assert_allclose(probability[:-1], answers[0], atol=1e-4)
     assert np.count_nonzero(holds[:-1] != answers[1]) <= 2  # rounding, right at the threshold
     assert known[:-1].all()
     assert (probability[-1], holds[-1], known[-1]) == (0, False, False)
+
+
+def test_the_cc_loader_runs_it(space, answers, exported):
+    inputs = {"head": HEADS[::97], "relation": RELATIONS[::97], "tail": TAILS[::97]}
+    (answer,) = through_cc_loader(exported, [{"inputs": inputs}], oldest_library())["answers"]
+    np.testing.assert_allclose(answer["outputs"]["probability"], answers[0][::97], atol=1e-4)
 
 
 def test_a_baseline_is_calibrated_on_dev_and_fits_only_its_hierarchy(space):

@@ -18,9 +18,11 @@ PAGES = [
     "docs/layers.md",
     "docs/paper-recipe.md",
     "docs/plots.md",
+    "docs/report.md",
     "docs/saved-model.md",
     "docs/search.md",
     "docs/speed.md",
+    "docs/tensorboard.md",
 ]
 WITH_EXAMPLES = [
     path for path in sorted((ROOT / "box_keras").rglob("*.py")) if ">>> " in path.read_text()
@@ -36,6 +38,7 @@ def run_command(line):
 def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys):
     """A `text` block straight after a command is what that command must print."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(ROOT / "saved_models/demo", tmp_path / "saved_models/demo")
     monkeypatch.chdir(tmp_path)
     names, ran = {}, 0
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):

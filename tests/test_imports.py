@@ -30,6 +30,8 @@ ORDER = [
     "export",
     "space",
     "plots",
+    "boards",
+    "report",
     "fitting",
 ]
 
@@ -66,7 +68,7 @@ for name in entry.COMMANDS:
 box_keras.read_hierarchy("wordnet:mammals").closure()
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
-    assert python(code).count("--flagfile\n") == 8
+    assert python(code).count("--flagfile\n") == 9
 
 
 @pytest.mark.parametrize(

@@ -80,4 +80,4 @@ def test_a_model_of_ones_own_can_be_wrapped_and_trained_on(tmp_path):
     model.set_weights([np.full((32, 2, 5), np.nan)])
     with pytest.raises(InputError, match="not finite"):
         space.export(tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["1"]
+    assert {path.name for path in tmp_path.iterdir()} == {"1", "models.config"}

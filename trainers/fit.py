@@ -15,6 +15,7 @@ from absl import flags
 import box_keras
 from box_keras.cluster import MULTI_WORKER, STRATEGIES, check_tf_config
 from box_keras.errors import InputError
+from box_keras.export.signatures import DEFAULT_K, MOST_K
 from box_keras.export.versions import check_exportable
 from box_keras.settings import FAITHFUL, Settings
 from box_keras.whole_files import check_writable
@@ -39,12 +40,16 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string(
         "export_dir", None, "The folder that gets the next version.", flag_values=values
     )
+    text = "The length of the lists that the export's ancestors and descendants serve."
+    flags.DEFINE_integer("k", DEFAULT_K, text, 1, MOST_K, flag_values=values)
     flags.DEFINE_string(
         "run_dir",
         None,
         "A folder for TensorBoard's logs and a checkpoint, from which the same command resumes.",
         flag_values=values,
     )
+    text = "An entity whose box TensorBoard shows as it trains. May be repeated. Needs --run_dir."
+    flags.DEFINE_multi_string("watch", [], text, flag_values=values)
     flags.DEFINE_enum(
         "strategy",
         None,
@@ -76,13 +81,13 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     if settings.recipe != FAITHFUL:
         keep_freed_memory()
 
-    space = _trained(hierarchy, settings, run_dir, strategy)
+    space = _trained(hierarchy, settings, run_dir, strategy, values["watch"].value)
     if not is_chief:
         note("This worker is done. The chief exports the model.")
         return
     given = {name: values[name].value for name in values if values[name].present}
     space.settings["flags"] = given
-    version = space.export(export_dir)
+    version = space.export(export_dir, values["k"].value)
     answers = _served_answers(version, facts)
     if values["json"].value:
         result = {"export": str(version), "dim": space.dim, "settings": space.settings}
@@ -97,7 +102,11 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
 
 
 def _trained(
-    hierarchy: "Hierarchy", settings: Settings, run_dir: str | None, strategy_name: str | None
+    hierarchy: "Hierarchy",
+    settings: Settings,
+    run_dir: str | None,
+    strategy_name: str | None,
+    watch: list[str],
 ) -> "Space":
     from box_keras.checkpoints import FILE
     from box_keras.training.devices import as_strategy, device_name
@@ -116,7 +125,12 @@ def _trained(
         note(f"Resuming from {Path(run_dir, FILE)}")
     with contextlib.closing(ProgressBar()) as bar:
         return box_keras.fit(
-            hierarchy, run_dir=run_dir, progress=bar, strategy=strategy, **settings.given()
+            hierarchy,
+            run_dir=run_dir,
+            watch=watch,
+            progress=bar,
+            strategy=strategy,
+            **settings.given(),
         )
 
 

@@ -65,3 +65,10 @@ def best_gap(
 
 def _percent(right: int, wrong: int) -> float:
     return 100 * right / (right + wrong) if right + wrong else 100.0
+
+
+def best_f1(true: np.ndarray, false: np.ndarray) -> float:
+    """Returns F1 at the best threshold, or NaN if a score is not finite."""
+    if not (np.isfinite(true).all() and np.isfinite(false).all()):
+        return float("nan")
+    return Counts.at(best_gap(true, false)[1], true, false).f1

@@ -13,7 +13,8 @@ from box_keras.geometry import boxes
 from box_keras.graphs.dominance import dominated
 from box_keras.models import EMBEDDING, SCORE
 
-_SLACK = 0.999  # the search lets through a little more than it must, against rounding
+SLACK = 0.999
+"""A search lets through a little more than it must, against rounding."""
 
 
 class Scorer:
@@ -41,7 +42,7 @@ class Scorer:
             return boxes.log_conditional((head[0], head[1]), (tails[0], tails[1]), *geometry, 0)
 
         def volume(box: tf.Tensor) -> tf.Tensor:
-            return boxes.log_volume(boxes.unstack(box), *geometry)
+            return boxes.rounded_log_volume(boxes.unstack(box), *geometry)
 
         def overlap(head: tf.Tensor, least: tf.Tensor) -> tf.Tensor:
             return boxes.least_overlap(boxes.unstack(head), least, *geometry)
@@ -51,13 +52,8 @@ class Scorer:
         self._pairs, self._block = graph(pairs, [some, some]), graph(pairs, jit_compile=True)
         self._grid, self._volume = grid_in_blocks(row), graph(volume, [some])
         self._overlap = graph(overlap, [some, tf.TensorSpec([], some.dtype)])
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Takes the snapshot again."""
         self.boxes = np.asarray(self._embedding.boxes)
         self._head_limits: dict[tuple[int, float], np.ndarray] = {}
-        self.__dict__.pop("_faces", None)
 
     def log_probability(self, pairs: np.ndarray) -> np.ndarray:
         """Returns log P(tail | head) for `(m, 2)` pairs of nodes."""
@@ -86,16 +82,17 @@ class Scorer:
         return np.asarray(boxes.stack(functools.reduce(boxes.intersection, corners)))
 
     def above(
-        self, heads: np.ndarray, tails: range, least: float
+        self, heads: np.ndarray, tails: range | np.ndarray, least: float
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yields, in blocks, every pair of nodes whose probability is at least `least`, with it.
 
         Only the pairs whose boxes overlap enough in every dimension are scored. That leaves out
         none that could reach `least`.
         """
-        faces = self._faces[:, tails.start : tails.stop]
+        chosen = slice(tails.start, tails.stop) if isinstance(tails, range) else tails
+        faces, nodes = self._faces[:, chosen], np.arange(len(self.boxes))[chosen]
         for found in dominated(self._limits(self.boxes[heads], least), faces):
-            pairs = np.stack([heads[found[:, 0]], tails.start + found[:, 1]], axis=1)
+            pairs = np.stack([heads[found[:, 0]], nodes[found[:, 1]]], axis=1)
             probability = self.probability(pairs)
             yield pairs[probability >= least], probability[probability >= least]
 
@@ -114,7 +111,7 @@ class Scorer:
     def _limits(self, heads: np.ndarray, least: float) -> np.ndarray:
         """Returns the most that a tail's `_faces` can be, if a head is to reach `least` in it."""
         lower, upper = heads[:, 0], heads[:, 1]
-        overlap = self._overlap(heads, least * _SLACK).numpy()
+        overlap = self._overlap(heads, least * SLACK).numpy()
         overlap = overlap - 4 * np.spacing(np.maximum(np.abs(lower), np.abs(upper)))
         return _faces(np.stack([upper - overlap, lower + overlap], axis=1))
 

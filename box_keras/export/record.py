@@ -1,17 +1,20 @@
 """What an export keeps in `assets.extra`, for `load`. No signature reads any of it.
 
-box_keras.json      format_version, relations and thresholds, architecture, settings, metrics
+box_keras.json      format_version, relations and thresholds, architecture, settings, metrics,
+                    k, and the digest of the graph
 hierarchy.json.gz   names, labels, definitions, and each relation's stated edges
 """
 
 import dataclasses
 import gzip
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 import box_keras
 from box_keras import checks
+from box_keras.export.versions import GRAPH_FILE
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 
@@ -31,6 +34,7 @@ class Record:
     architecture: dict[str, Any]
     settings: dict[str, Any]
     metrics: dict[str, Any]
+    k: int
 
     def write(self, version_dir: Path) -> None:
         data, folder = self.hierarchy, version_dir / EXTRA
@@ -49,6 +53,8 @@ class Record:
             "architecture": self.architecture,
             "settings": self.settings,
             "metrics": self.metrics,
+            "k": self.k,
+            "graph_sha256": _graph_digest(version_dir),
         }
         entities = {
             "names": data.names,
@@ -65,6 +71,8 @@ class Record:
     def read(cls, version_dir: Path) -> "Record":
         summary = json.loads((version_dir / EXTRA / _SUMMARY).read_text())
         checks.stored_format(version_dir, summary["format_version"], FORMAT_VERSION)
+        if summary["graph_sha256"] != _graph_digest(version_dir):
+            raise ValueError(f"{GRAPH_FILE} is not the file that was exported")
         entities = json.loads(gzip.decompress((version_dir / EXTRA / _HIERARCHY).read_bytes()))
         relations = summary["relations"]
         hierarchy = Hierarchy(
@@ -76,6 +84,11 @@ class Record:
             source=summary["data"],
         )
         thresholds = {row["name"]: row["threshold"] for row in relations}
-        return cls(
-            hierarchy, thresholds, summary["architecture"], summary["settings"], summary["metrics"]
-        )
+        rest = (summary[key] for key in ("architecture", "settings", "metrics", "k"))
+        return cls(hierarchy, thresholds, *rest)
+
+
+def _graph_digest(version_dir: Path) -> str:
+    """`load` does not run the graph, but must not pass an export that a server would refuse."""
+    with (version_dir / GRAPH_FILE).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

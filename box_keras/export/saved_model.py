@@ -11,6 +11,7 @@ from box_keras.errors import BoxKerasError, InputError, reason_of
 from box_keras.export import versions
 from box_keras.export.architecture import blank_model
 from box_keras.export.record import Record
+from box_keras.export.server_files import write_config, write_warm_up
 from box_keras.export.serving import ServingModule
 from box_keras.models import SCORE, table_layer
 
@@ -20,16 +21,20 @@ _DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf
 
 def write_model(folder: str | os.PathLike[str], model: keras.Model, record: Record) -> Path:
     """Exports the next version into `folder`, whole or not at all, and returns its path."""
-    module = ServingModule(model, record.hierarchy, record.thresholds)
+    module = ServingModule(model, record.hierarchy, record.thresholds, record.k)
+    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     with versions.draft(Path(folder)) as draft:
         try:
-            tf.saved_model.save(module, os.fspath(draft), signatures=module.signatures())
+            signatures = module.signatures()
+            tf.saved_model.save(module, os.fspath(draft), signatures, options)
+            record.write(draft)
+            write_warm_up(draft, signatures, record.hierarchy)
         except tf.errors.OpError as error:
             raise BoxKerasError(
                 f"Could not export to {folder}: {reason_of(error)}. Earlier versions are unharmed. "
                 "Mend that, and export again."
             ) from error
-        record.write(draft)
+        write_config(Path(folder))
         return versions.publish(draft, Path(folder))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from box_keras.errors import InputError
 from box_keras.whole_files import cannot_write, check_writable, draft_folder, flush
 
-_GRAPH_FILE = "saved_model.pb"
+GRAPH_FILE = "saved_model.pb"
 
 
 def versions(folder: Path) -> list[int]:
@@ -20,7 +20,7 @@ def versions(folder: Path) -> list[int]:
 def newest(folder: str | os.PathLike[str]) -> Path:
     """Returns the newest version in a model's folder, or the folder itself if it is a version."""
     folder = Path(folder)
-    if (folder / _GRAPH_FILE).exists():
+    if (folder / GRAPH_FILE).exists():
         return folder
     if not versions(folder):
         state = "holds no exported model" if folder.exists() else "does not exist"
@@ -31,7 +31,7 @@ def newest(folder: str | os.PathLike[str]) -> Path:
 def check_exportable(folder: str | os.PathLike[str]) -> None:
     """Raises `InputError` unless `folder` could take a new version."""
     check_writable(folder)
-    if (Path(folder) / _GRAPH_FILE).exists():
+    if (Path(folder) / GRAPH_FILE).exists():
         raise InputError(f"{folder} is one version of a model. Give the folder above it.")
 
 

@@ -85,6 +85,12 @@ def log_share(log_part: Tensor, log_whole: Tensor) -> Tensor:
     return ops.where(log_p > 0, 0.0, log_p)  # rounding must not give P > 1
 
 
+def rounded_log_volume(box: Box, temperature: float, beta: float = 0.0) -> Tensor:
+    """Returns `log_volume` from float64, so that equal volumes tie wherever they are in a batch."""
+    wide = ops.cast(box[0], "float64"), ops.cast(box[1], "float64")
+    return ops.cast(log_volume(wide, temperature, beta), "float32")
+
+
 def centre_distance(a: Box, b: Box, axis: int = -1) -> Tensor:
     """Returns the squared distance between the centres of two boxes."""
     return ops.sum(ops.square(a[0] + a[1] - b[0] - b[1]), axis=axis) / 4

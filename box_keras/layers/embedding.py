@@ -53,6 +53,11 @@ class BoxEmbedding(TableLayer):
         return _boxes(self._rows(ids))
 
     @property
+    def n_nodes(self) -> int:
+        """The number of boxes."""
+        return self.n_entities
+
+    @property
     def boxes(self) -> Tensor:
         """Every box, shape `(n_entities, 2, dim)`."""
         if not self.built:

@@ -14,7 +14,7 @@ def boxes_of(space: object) -> "BoxSpace":
 
     if not isinstance(space, BoxSpace):
         raise InputError(
-            "Only a model of boxes can be plotted: a BoxSpace, as `fit` and `load` return. "
+            "Only a model of boxes can be drawn: a BoxSpace, as `fit` and `load` return. "
             f"A baseline has points, not boxes. Received: {type(space).__name__}"
         )
     return space

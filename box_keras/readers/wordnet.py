@@ -2,9 +2,11 @@
 
 `wordnet_data/nouns.tsv.xz` has one line a noun synset, less the root `entity.n.01`: its name, the
 line numbers of its hypernyms and instance hypernyms, and those of its part and substance meronyms.
-`scripts/build_wordnet.py` writes it, and `wordnet_data/LICENSE` is WordNet's notice.
+`definitions.txt.xz` has their definitions, in the same order. `scripts/build_wordnet.py` writes
+both, and `wordnet_data/LICENSE` is WordNet's notice.
 """
 
+import functools
 import lzma
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import IS_A, Hierarchy
 
 NOUNS_FILE = Path(__file__).parent / "wordnet_data" / "nouns.tsv.xz"
+DEFINITIONS_FILE = NOUNS_FILE.with_name("definitions.txt.xz")
 PREFIX = "wordnet:"
 HYPERNYM, MERONYM, JOINT, MAMMALS = DATASETS = (
     "wordnet:hypernym",
@@ -33,21 +36,23 @@ def read_wordnet(dataset: str, *, all_nouns: bool = False) -> Hierarchy:
     """
     if dataset not in DATASETS:
         raise InputError(f"Unknown data set {dataset!r}. Choose from: {', '.join(DATASETS)}.")
-    rows = [
-        line.split("\t")
-        for line in lzma.decompress(NOUNS_FILE.read_bytes()).decode().split("\n")[:-1]
-    ]
+    rows = [line.split("\t") for line in _lines(NOUNS_FILE)]
     names = [row[0] for row in rows]
+    of_nouns = functools.partial(Hierarchy, names, definitions=_lines(DEFINITIONS_FILE))
     is_a, has_part = _column_edges(rows, 1), _column_edges(rows, 2)
     if dataset == JOINT:
-        return Hierarchy(names, {IS_A: is_a, "has_part": has_part}, source=dataset)
+        return of_nouns({IS_A: is_a, "has_part": has_part}, source=dataset)
     if dataset == MERONYM:
-        parts = Hierarchy(names, {"part_of": has_part[:, ::-1]}, source=dataset)
+        parts = of_nouns({"part_of": has_part[:, ::-1]}, source=dataset)
         return parts if all_nouns else parts.subset(np.unique(has_part))
-    nouns = Hierarchy(names, {IS_A: is_a})
+    nouns = of_nouns({IS_A: is_a})
     hierarchy = nouns.below("mammal.n.01") if dataset == MAMMALS else nouns
     hierarchy.source = dataset
     return hierarchy
+
+
+def _lines(path: Path) -> list[str]:
+    return lzma.decompress(path.read_bytes()).decode().split("\n")[:-1]
 
 
 def _column_edges(rows: list[list[str]], column: int) -> np.ndarray:

@@ -18,6 +18,7 @@ from box_keras.evaluation.scorers import AnyScorer
 from box_keras.export.architecture import architecture_of
 from box_keras.export.record import Record
 from box_keras.export.saved_model import write_model
+from box_keras.export.signatures import DEFAULT_K, MOST_K
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.models import table_layer
 
@@ -47,7 +48,12 @@ class Space(abc.ABC, Generic[_Scorer]):
         thresholds: For each relation, the least probability at which a fact holds; 0.5 if left out.
         settings: How the model was trained.
         metrics: What was measured.
+
+    Attributes:
+        k: The length of the served lists: 100, or what a loaded model was exported with.
     """
+
+    k = DEFAULT_K
 
     def __init__(
         self,
@@ -132,12 +138,15 @@ class Space(abc.ABC, Generic[_Scorer]):
             self._take_snapshot()
             self.metrics = {"all_pairs": self.evaluate()}
 
-    def export(self, folder: str | os.PathLike[str]) -> Path:
-        """Writes the model as a SavedModel, the next version in `folder`, and returns its path."""
+    def export(self, folder: str | os.PathLike[str], k: int | None = None) -> Path:
+        """Writes the model as a SavedModel, the next version in `folder`, and returns its path.
+
+        The served `ancestors` and `descendants` list up to `k` entities, by default `self.k`.
+        """
+        k = checks.whole("k", self.k if k is None else k, most=MOST_K)
         self.refresh()
-        architecture = architecture_of(self.model)
-        record = Record(self.hierarchy, self.thresholds, architecture, self.settings, self.metrics)
-        return write_model(folder, self.model, record)
+        about = architecture_of(self.model), self.settings, self.metrics
+        return write_model(folder, self.model, Record(self.hierarchy, self.thresholds, *about, k))
 
     def __repr__(self) -> str:
         size, relations = f"{len(self.names):,} entities", ", ".join(self.relations)

@@ -24,6 +24,7 @@ def load(folder: str | os.PathLike[str]) -> BoxSpace | BaselineSpace:
     space = space_class(model)(
         model, record.hierarchy, record.thresholds, record.settings, record.metrics
     )
+    space.k = record.k
     if isinstance(space, BoxSpace):
         space.ancestors(space.names[0])  # builds the indexes, so the first question is quick too
     return space

@@ -1,11 +1,9 @@
 """Dev F1 of a model in training, computed from the compiled step's own weights."""
 
-import math
-
 import numpy as np
 import tensorflow as tf
 
-from box_keras.evaluation.f1 import Counts, best_gap
+from box_keras.evaluation.f1 import best_f1
 from box_keras.graphs.splits import LabelledPairs
 from box_keras.training.objectives import Scores
 from box_keras.training.step import CompiledStep
@@ -37,7 +35,7 @@ class DevCheck:
         A joint model is for its further relations, so F1 is the mean of theirs.
         """
         by_relation = [self._scores(slot) for slot in list(self._dev)[1:] or self._dev]
-        f1 = np.mean([[_f1(*scores) for scores in choices] for choices in by_relation], axis=0)
+        f1 = np.mean([[best_f1(*scores) for scores in choices] for choices in by_relation], axis=0)
         return float(f1.max()), int(f1.argmax())
 
     def scores(self, choice: int) -> dict[int, Scores]:
@@ -57,9 +55,3 @@ def _blocks(labelled: LabelledPairs, first_tail: int) -> tf.Tensor:
     size = min(_BLOCK, len(pairs))
     padded = np.pad(pairs, ((0, -len(pairs) % size), (0, 0)))
     return tf.constant(padded.reshape(-1, size, 2).transpose(0, 2, 1), tf.int32)
-
-
-def _f1(true: np.ndarray, false: np.ndarray) -> float:
-    if not (np.isfinite(true).all() and np.isfinite(false).all()):
-        return math.nan
-    return Counts.at(best_gap(true, false)[1], true, false).f1

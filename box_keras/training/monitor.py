@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
+import keras
 import tensorflow as tf
 from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 
@@ -34,6 +35,9 @@ class Progress:
 class Monitor:
     """Passes progress on. Use it as a context manager. Of several workers, the chief alone writes.
 
+    Args:
+        board: Writes summaries of a model at a step, and is told whether the model is final.
+
     Attributes:
         strategy: Under which the run trains, if any.
     """
@@ -43,8 +47,9 @@ class Monitor:
         callback: Callable[[Progress], None] | None = None,
         run_dir: str | os.PathLike[str] | None = None,
         strategy: tf.distribute.Strategy | None = None,
+        board: Callable[[keras.Model, int, bool], None] | None = None,
     ) -> None:
-        self.strategy = strategy
+        self.strategy, self._board = strategy, board
         self._callback, self._run_dir, self._count = callback, run_dir, 0
         self._checkpoints, self._writer = Checkpoints(run_dir, is_chief(strategy)), None
         self._start = time.perf_counter()
@@ -94,6 +99,12 @@ class Monitor:
             summary = b"".join(scalar_pb(*one).SerializeToString() for one in scalars.items())
             with self._writing(), self._writer.as_default():
                 tf.summary.experimental.write_raw_pb(summary, step=self._count)
+
+    def show(self, model: Callable[[], keras.Model], is_final: bool = False) -> None:
+        """Shows the board a model: after step 1, 2, 4, 8 and so on, and as one more at the end."""
+        if self._board and self._writer is not None and (is_final or self._count.bit_count() == 1):
+            with self._writing(), self._writer.as_default():
+                self._board(model(), self._count + is_final, is_final)
 
     def __enter__(self) -> "Monitor":
         self._checkpoints.__enter__()

@@ -89,6 +89,9 @@ class Run:
             self.best_epoch, self.best_f1, choice, weights = state["best"]
             self._best = choice, weights
 
+    def current_model(self) -> keras.Model:
+        return self._descent.model()
+
     def best_model(self) -> keras.Model:
         """Ends the run."""
         choice, weights = self._best
@@ -136,6 +139,7 @@ def train_by_protocol(hierarchy: Hierarchy, settings: Settings, monitor: Monitor
     with monitor.saving(run.state) as pause:
         for scalars in run.epochs(pause):
             monitor.step("epochs", run.epochs_run, settings.given()["epochs"], scalars)
+            monitor.show(run.current_model)
     model = run.best_model()
     metrics: dict[str, Any] = {"epochs_run": run.epochs_run, "best_epoch": run.best_epoch}
     metrics["training_seconds"] = monitor.seconds - start

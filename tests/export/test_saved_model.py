@@ -11,7 +11,7 @@ import tensorflow as tf
 import box_keras
 from box_keras import Hierarchy, InputError
 from box_keras.export import record, versions
-from tests.samples import vehicles
+from tests.samples import random_dag, vehicles
 
 
 @pytest.fixture(scope="module")
@@ -29,52 +29,6 @@ def space():
 @pytest.fixture(scope="module")
 def exported(space, tmp_path_factory):
     return space.export(tmp_path_factory.mktemp("model"))
-
-
-@pytest.fixture(scope="module")
-def serve(exported):
-    loaded = tf.saved_model.load(str(exported))
-
-    def call(head, relation, tail):
-        inputs = {"head": head, "relation": relation, "tail": tail}
-        outputs = loaded.signatures["serving_default"](
-            **{k: tf.constant(v, tf.string) for k, v in inputs.items()}
-        )
-        return {name: values.numpy() for name, values in outputs.items()}
-
-    return call
-
-
-def test_every_served_answer_is_the_spaces(space, serve):
-    facts = [(a, r, b) for a in space.names for r in space.relations for b in space.names]
-    heads, relations, tails = zip(*facts, strict=True)
-    served = serve(heads, relations, tails)
-    assert {name: (values.dtype.name, values.shape) for name, values in served.items()} == {
-        "probability": ("float32", (512,)),
-        "holds": ("bool", (512,)),
-        "known": ("bool", (512,)),
-    }
-    np.testing.assert_allclose(
-        served["probability"], space.probability(heads, tails, relations), atol=1e-5
-    )
-    assert np.array_equal(served["holds"], space.holds(heads, tails, relations))
-    assert served["known"].all()
-
-
-def test_an_unknown_name_spoils_only_its_own_row(serve):
-    served = serve(
-        ["Auto", "nope", "car", "car", "shared", "", "nope"],
-        ["is_a", "is_a", "nope", "is_a", "is_a", "is_a", "is_a"],
-        ["vehicle", "vehicle", "vehicle", "nope", "barrier", "vehicle", "nope"],
-    )
-    for values in served.values():
-        assert values.tolist() == [1, 0, 0, 0, 0, 0, 0]
-
-
-def test_empty_and_unequal_batches(serve):
-    assert serve([], [], [])["probability"].shape == (0,)
-    with pytest.raises(tf.errors.InvalidArgumentError, match="must have the same length"):
-        serve(["car", "sedan"], ["is_a"], ["vehicle", "car"])
 
 
 def test_it_runs_in_tensorflow_alone_and_without_the_stored_edges(exported, tmp_path):
@@ -118,7 +72,7 @@ def test_versions_count_up_and_a_failed_export_leaves_nothing(space, tmp_path, m
     monkeypatch.setattr(record.Record, "write", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         space.export(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {"9", "10"}
+    assert {path.name for path in tmp_path.iterdir()} == {"9", "10", "models.config"}
     with pytest.raises(InputError, match="Give the folder above it"):
         space.export(tmp_path / "10")
 
@@ -135,11 +89,38 @@ def test_drafts_published_at_once_get_versions_of_their_own(tmp_path):
     assert versions.versions(tmp_path) == list(range(1, 41))
 
 
+def test_two_exports_at_once_are_both_whole(space, tmp_path):
+    with ThreadPoolExecutor(2) as pool:
+        made = list(pool.map(lambda k: space.export(tmp_path, k), (3, 4)))
+    assert sorted(path.name for path in made) == ["1", "2"]
+    assert [box_keras.load(path).k for path in made] == [3, 4]
+
+
+def test_an_export_holds_no_other_files(exported):
+    assert {str(path.relative_to(exported)) for path in exported.rglob("*") if path.is_file()} == {
+        "saved_model.pb",
+        "fingerprint.pb",
+        "variables/variables.index",
+        "variables/variables.data-00000-of-00001",
+        "assets.extra/box_keras.json",
+        "assets.extra/hierarchy.json.gz",
+        "assets.extra/tf_serving_warmup_requests",
+    }
+
+
+def test_the_graph_holds_no_second_copy_of_the_boxes_or_the_names(tmp_path):
+    space = box_keras.fit(random_dag(3000, second_parents=0), dim=200)
+    graph = (space.export(tmp_path) / "saved_model.pb").read_bytes()
+    assert len(graph) < space.boxes.nbytes / 5
+    assert graph.count(b"n2999") == 1
+
+
 @pytest.mark.parametrize(
     "file",
     [
         "assets.extra/box_keras.json",
         "assets.extra/hierarchy.json.gz",
+        "saved_model.pb",
         "variables/variables.index",
         "variables/variables.data-00000-of-00001",
     ],

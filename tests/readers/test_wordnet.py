@@ -9,7 +9,7 @@ import pytest
 from box_keras import InputError, read_hierarchy
 from box_keras.graphs.closure import closure
 from box_keras.graphs.splits import closure_split, joint_split
-from box_keras.readers.wordnet import NOUNS_FILE
+from box_keras.readers.wordnet import DEFINITIONS_FILE, NOUNS_FILE
 
 DATABASE = Path("/usr/share/wordnet")
 
@@ -36,6 +36,11 @@ def test_the_part_lies_inside_the_whole():
     assert (graph.size(), nx.number_weakly_connected_components(graph)) == (9_894, 2_083)
 
 
+def test_a_noun_has_its_own_definition():
+    mammals = read_hierarchy("wordnet:mammals")
+    assert mammals.definitions[mammals.names.index("tom.n.02")] == "male cat"
+
+
 def test_the_joint_graph_and_its_split():
     hierarchy = read_hierarchy("wordnet:joint")
     assert hierarchy.n_nodes == 164_228
@@ -52,7 +57,9 @@ def test_an_unknown_data_set_lists_the_known():
 
 
 @pytest.mark.skipif(not DATABASE.is_dir(), reason="needs Debian's wordnet-base")
-def test_the_script_rebuilds_the_shipped_file(tmp_path):
-    script, output = Path(__file__).parents[2] / "scripts/build_wordnet.py", tmp_path / "nouns.xz"
-    subprocess.run([sys.executable, script, f"--output={output}"], check=True)
-    assert lzma.decompress(output.read_bytes()) == lzma.decompress(NOUNS_FILE.read_bytes())
+def test_the_script_rebuilds_the_shipped_files(tmp_path):
+    script = Path(__file__).parents[2] / "scripts/build_wordnet.py"
+    subprocess.run([sys.executable, script, f"--output={tmp_path}"], check=True)
+    for shipped in NOUNS_FILE, DEFINITIONS_FILE:
+        rebuilt = tmp_path / shipped.name
+        assert lzma.decompress(rebuilt.read_bytes()) == lzma.decompress(shipped.read_bytes())

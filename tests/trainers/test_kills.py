@@ -48,7 +48,7 @@ fit.COMMAND.main(sys.argv[2:])
     assert (status, versions(models)) == (-9, [1])
     assert "Resuming from" in errors
     run("fit", *flags)
-    assert sorted(path.name for path in models.iterdir()) == ["1", "2"]
+    assert sorted(path.name for path in models.iterdir()) == ["1", "2", "models.config"]
     np.testing.assert_equal(*(box_keras.load(models / at).model.get_weights() for at in "12"))
 
 

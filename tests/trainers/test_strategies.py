@@ -86,7 +86,7 @@ def test_two_workers_survive_a_kill_and_make_one_processes_model(tmp_path):
         assert status == 0, errors
         assert "in 2 replica(s)\nResuming from" in errors
         assert "epochs 1/10" not in errors
-    assert [path.name for path in (tmp_path / "chief").iterdir()] == ["1"]
+    assert {path.name for path in (tmp_path / "chief").iterdir()} == {"1", "models.config"}
     assert not (tmp_path / "other").exists()
     alone = box_keras.fit(box_keras.read_hierarchy("wordnet:mammals"), **SETTINGS)
     np.testing.assert_allclose(box_keras.load(tmp_path / "chief").boxes, alone.boxes, atol=1e-4)

@@ -1,0 +1,1 @@
+"""What TensorBoard shows of a model: histograms, a picture of boxes, and the projector."""

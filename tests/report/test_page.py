@@ -1,0 +1,249 @@
+"""The page that `report` writes, in headless Chromium."""
+
+import json
+import shutil
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import box_keras
+from box_keras import BoxSpace, Hierarchy, InputError
+from box_keras.models import build_from_table
+from tests import oracles
+from tests.samples import random_dag, vehicles
+from trainers import query, report
+
+MARKUP = [
+    "</script><script>document.title='broken'</script>",
+    "<img src=x onerror=\"document.title='broken'\">",
+    "<!--<script> $title ${data} &amp; \u2028 #/%zz",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """Any script error, blocked load, or request for more than the page fails the test."""
+    context, trouble = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.set_default_timeout(10_000)
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("request", lambda one: one.is_navigation_request() or trouble.append(one.url))
+    yield page
+    context.close()
+    assert not trouble
+
+
+def visit(page, path, address):
+    page.goto("about:blank")
+    page.goto(f"{path.as_uri()}#{address}")
+
+
+def rows(page, kind, relation):
+    section = page.locator(f'section[data-kind="{kind}"][data-relation="{relation}"]')
+    while section.locator("button:visible").count():
+        section.locator("button").dispatch_event("click")
+    return section.locator("tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+
+
+def outlines(page):
+    return page.locator("svg rect").evaluate_all(
+        "all => Object.fromEntries(all.filter(one => one.dataset.role !== 'related').map(one => {"
+        "const {x, y, width, height} = one.getBBox();"
+        "return [one.dataset.id, [[x, y], [x + width, y + height]]] }))"
+    )
+
+
+@pytest.fixture(scope="module")
+def flawed(tmp_path_factory):
+    """Random boxes, which get many facts wrong both ways."""
+    rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("flawed")
+    table = np.stack([rng.uniform(0, 4, (240, 3)), rng.uniform(0.5, 4, (240, 3))], axis=1)
+    model = build_from_table(table.astype(np.float32), 2)
+    space = BoxSpace(model, random_dag(120, parts=30), {"is_a": 0.3, "has_part": 0.4})
+    space.export(folder)
+    report.COMMAND.main([f"--model_dir={folder}", f"--output={folder}/page.html"])
+    return space, folder
+
+
+@pytest.fixture(scope="module")
+def exact(tmp_path_factory):
+    path = tmp_path_factory.mktemp("exact") / "page.html"
+    space = box_keras.fit(vehicles())
+    box_keras.write_report(space, path)
+    return space, path
+
+
+def test_its_numbers_are_those_of_query(page, flawed, capsys):
+    space, folder = flawed
+
+    def agree(shown, *words):
+        capsys.readouterr()
+        query.COMMAND.main([f"--model_dir={folder}", "--json", *words])
+        answers = json.loads(capsys.readouterr().out)
+        assert len(answers) > 1
+        names = [
+            [one[key] for key in ("name", "head", "relation", "tail") if key in one]
+            for one in answers
+        ]
+        assert [row[: len(names[0])] for row in shown] == names
+        found = [float(row[len(names[0])]) for row in shown]
+        np.testing.assert_allclose(found, [one["probability"] for one in answers], rtol=1e-5)
+
+    entity = next(
+        name
+        for name in space.names
+        if min(map(len, (space.ancestors(name), space.parts(name), space.wholes(name)))) > 2
+    )
+    visit(page, folder / "page.html", f"entity/{entity}")
+    agree(rows(page, "tails", "is_a"), "ancestors", entity)
+    agree(rows(page, "tails", "has_part"), "parts", entity)
+    agree(rows(page, "heads", "has_part"), "wholes", entity)
+    page.get_by_role("link", name="Likely missing").click()
+    expect(page.locator("h1")).to_have_text("Likely missing facts")
+    agree(rows(page, "missing", "has_part"), "--relation=has_part", "--limit=100", "missing_facts")
+
+
+def test_it_marks_what_the_model_gets_wrong(page, flawed):
+    space, folder = flawed
+    data = space.hierarchy
+    true = set(data.named(np.array(list(oracles.truth(data, "is_a")))))
+    said = {(head, tail) for head in data.names for tail in space.ancestors(head)}
+    visit(page, folder / "page.html", "wrong")
+    for kind, expected in ("accepted", said - true), ("rejected", true - said):
+        listed = [(head, tail) for head, _, tail, _ in rows(page, kind, "is_a")]
+        assert len(listed) == min(len(expected), 500)
+        assert set(listed) <= expected
+        expect(page.locator(f"[data-kind={kind}] h2").first).to_contain_text(f"{len(expected):,}")
+    visit(page, folder / "page.html", "entity/n3")
+    children = rows(page, "children", "is_a")
+    assert {row[0] for row in children} == {a for a, b in data.named(data.edges()) if b == "n3"}
+    for child, probability, remark in children:
+        assert float(probability) == pytest.approx(space.probability(child, "n3"), rel=1e-4)
+        assert remark == ("" if (child, "n3") in said else "rejected")
+    for tail, _, remark in rows(page, "tails", "is_a"):
+        assert remark == ("" if ("n3", tail) in true else "not in the data")
+    assert {row[0] for row in rows(page, "missed", "is_a")} == {
+        b for a, b in true - said if a == "n3"
+    }
+    visit(page, folder / "page.html", "overview")
+    f1 = f"{200 * len(said & true) / (len(said) + len(true)):.2f}"
+    expect(page.locator("tbody tr").first).to_contain_text(f1)
+
+
+def test_the_keyboard_is_enough(page, exact):
+    visit(page, exact[1], "overview")
+    page.keyboard.press("/")
+    page.keyboard.type("CAR")
+    expect(page.get_by_role("option")).to_have_text(["car · in vehicle", "car door · in door"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("car door")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("door")
+    page.keyboard.press("/")
+    page.keyboard.type("coupe\n")
+    expect(page.locator("h1")).to_have_text("coupé")
+    for _ in range(30):
+        if page.evaluate("document.activeElement.tagName") != "svg":
+            page.keyboard.press("Tab")
+    before = np.array(outlines(page)["coupé"])
+    page.keyboard.press("-")
+    smaller = np.array(outlines(page)["coupé"])
+    np.testing.assert_allclose(np.diff(smaller, axis=0) * 1.5, np.diff(before, axis=0), rtol=1e-3)
+    page.keyboard.press("ArrowRight")
+    assert outlines(page)["coupé"][0][0] < smaller[0, 0]
+    page.keyboard.press("0")
+    np.testing.assert_allclose(outlines(page)["coupé"], before)
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("door")
+
+
+def test_the_picture_is_true_to_the_chosen_dimensions(page, exact, flawed):
+    visit(page, exact[1], "entity/car")
+    drawn = {name: np.array(corners) for name, corners in outlines(page).items()}
+    assert set(drawn) == {"vehicle", "car", "sedan", "coupé", "bicycle", "houseboat"}
+    for a, b in ((a, b) for a in drawn for b in drawn if a != b):
+        is_inside = (drawn[a][0] > drawn[b][0]).all() and (drawn[a][1] < drawn[b][1]).all()
+        assert is_inside == exact[0].holds(a, b)
+
+    space, folder = flawed
+    visit(page, folder / "page.html", "entity/n3")
+    for control, value in ("#scale", "linear"), ("#across", "2"), ("#down", "0"):
+        page.select_option(control, value)
+    drawn = outlines(page)
+    pixels, true = np.array(list(drawn.values())), np.array(list(map(space.box, drawn)))
+    for axis, dim in enumerate((2, 0)):
+        assert np.corrcoef(pixels[..., axis].ravel(), true[..., dim].ravel())[0, 1] > 0.99999
+    page.locator("svg").hover()
+    page.mouse.wheel(0, 100)
+    expect(page.locator("rect[data-role=named]")).not_to_have_attribute("x", str(drawn["n3"][0][0]))
+    page.get_by_role("button", name="This box").click()
+    assert np.diff(outlines(page)["n3"], axis=0).min() > 500
+
+
+def test_markup_stays_text_everywhere(page, tmp_path):
+    edges = {"is_a": [[1, 0], [2, 0]], MARKUP[1]: [[1, 2]]}
+    data = Hierarchy(MARKUP, edges, labels=MARKUP[::-1], definitions=MARKUP, source=MARKUP[0])
+    space = box_keras.fit(data)
+    space.settings[MARKUP[0]] = MARKUP[1]
+    box_keras.write_report(space, tmp_path / "page.html")
+    for address in (
+        "overview",
+        "wrong",
+        "missing",
+        "entity/%zz",
+        *(f"entity/{quote(one, '')}" for one in MARKUP),
+    ):
+        visit(page, tmp_path / "page.html", address)
+        page.fill("#search", "<")
+        expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(3)
+        assert page.title() == MARKUP[0]
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert page.locator("h1").text_content() == f"{MARKUP[0]} {MARKUP[2]}"
+    assert page.locator("main > p").first.text_content() == MARKUP[2]
+
+
+def test_ten_thousand_entities_make_a_small_document_and_more_take_a_subtree(page, tmp_path):
+    space, path = box_keras.fit(random_dag(10_000, second_parents=0)), tmp_path / "page.html"
+    assert box_keras.write_report(space, path) == 10_000
+    visit(page, path, "entity/n0")
+    page.fill("#search", "n")
+    expect(page.locator("#found")).to_have_text("10,000 found")
+    assert page.locator("*").count() < 1000
+    assert not page.locator(".notice").count()
+
+    below = {"n5", *space.descendants("n5")}
+    assert box_keras.write_report(space, path, root="n5") == len(below) + len(space.ancestors("n5"))
+    leaf = max(below, key=lambda name: len(space.ancestors(name)))
+    visit(page, path, f"entity/{leaf}")
+    assert [row[0] for row in rows(page, "tails", "is_a")] == list(space.ancestors(leaf))
+
+    assert box_keras.write_report(space, path, max_entities=50) == 50
+    visit(page, path, "overview")
+    expect(page.locator(".notice")).to_contain_text("50 of 10,000 entities, from the upper levels")
+    visit(page, path, f"entity/{leaf}")
+    expect(page.locator("h1")).to_have_text("Not on this page")
+
+
+def test_a_mistake_leaves_an_earlier_page_alone(exact):
+    space, path = exact
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="Did you mean 'sedan'"):
+        box_keras.write_report(space, path, root="seddan")
+    with pytest.raises(InputError, match="Only a model of boxes"):
+        box_keras.write_report(space.model, path)
+    assert path.read_bytes() == before

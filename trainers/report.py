@@ -1,0 +1,49 @@
+"""Writes one HTML page on which to explore an exported model. It needs no server and no network.
+
+box-keras report --model_dir=saved_models/plants --output=plants.html
+box-keras report --model_dir=saved_models/wordnet --output=animals.html --root=animal.n.01
+"""
+
+import json
+
+from absl import flags
+
+from box_keras.plots.source import boxes_of
+from box_keras.readers.text import printable
+from box_keras.report.page import MAX_ENTITIES, write_report
+from box_keras.whole_files import draft_of
+from trainers.command import Command, note, required
+from trainers.model_flags import define_model_flag, load_model
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    define_model_flag(values)
+    flags.DEFINE_string("output", "report.html", "The HTML file to write.", flag_values=values)
+    text = "Show only this entity, with its descendants and its ancestors."
+    flags.DEFINE_string("root", None, text, flag_values=values)
+    text = "Of more entities than this, the upper levels are shown."
+    flags.DEFINE_integer("max_entities", MAX_ENTITIES, text, lower_bound=1, flag_values=values)
+    flags.DEFINE_string("title", None, "By default, the name of the data.", flag_values=values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    output = required(values, "output")
+    with draft_of(output):  # a wrong path need not wait for the model
+        pass
+    space = boxes_of(load_model(values))
+    options = {name: values[name].value for name in ("root", "max_entities", "title")}
+    shown = write_report(space, output, **options)
+    if options["max_entities"] <= shown < len(space.names):
+        note("Only the upper levels fit. Choose a branch with --root, or raise --max_entities.")
+    if values["json"].value:
+        print(
+            json.dumps({"output": output, "shown": shown, "entities": len(space.names)}, indent=2)
+        )
+    else:
+        print(f"Wrote {printable(output)}, with {shown:,} of {len(space.names):,} entities")
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()
