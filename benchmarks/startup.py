@@ -20,6 +20,8 @@ MISSING = {
     "evaluate": ["--model_dir=missing"],
     "plot": ["volumes", "--model_dir=missing", "--output=boxes.png"],
     "report": ["--model_dir=missing", "--output=report.html"],
+    "extend": ["--model_dir=missing", "--add=missing.csv"],
+    "place": ["--model_dir=missing", "--term=dog"],
     "search": ["--data=missing.csv", "--search_dir=search", "--recipe=paper"],
     "reproduce": ["--split_dir=missing"],
 }

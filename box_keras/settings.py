@@ -21,6 +21,7 @@ ORDER, POINCARE, CONES, TRANSE, COMPLEX = BASELINES = (
 MODELS = (*BOX_MODELS, *BASELINES)
 BOUNDS = ("upper", "lower")
 ALL, TOUCHED = UPDATES = ("all", "touched")
+STORED, DERIVED = RELATION_BOXES = ("stored", "derived")
 
 # A setting belongs to some methods. A method is a recipe for `box`, or any other model.
 _PENALISED = (PAPER, ANNEALED)
@@ -162,6 +163,13 @@ class Settings:
         float,
         _amount,
         "The weight of the squared distance between the centres of a true edge's boxes.",
+        _TRAINED_BOXES,
+    )
+    relation_boxes: str | None = _setting(
+        str,
+        _choice(RELATION_BOXES),
+        "stored, the default, keeps a box for each entity and relation. derived computes the "
+        "further ones from the entity's own: far smaller, and less accurate.",
         _TRAINED_BOXES,
     )
     margin: float | None = _setting(

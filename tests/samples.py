@@ -1,5 +1,7 @@
 """Small hierarchies that several tests share."""
 
+import zlib
+
 import numpy as np
 
 from box_keras import Hierarchy
@@ -38,3 +40,13 @@ def random_dag(n, second_parents=0.2, parts=0, seed=0):
     if parts:
         edges["has_part"] = rng.integers(n // 20, n, (parts, 2))
     return numbered(n, edges)
+
+
+def bag_of_words(texts):
+    """An encoder that needs no download: each word has a random vector."""
+
+    def vector(word):
+        return np.random.default_rng(zlib.crc32(word.encode())).normal(size=256)
+
+    sums = np.array([sum(map(vector, text.replace(":", "").split() or [""])) for text in texts])
+    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype(np.float32)

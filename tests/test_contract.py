@@ -22,6 +22,7 @@ HEADS, RELATIONS, TAILS = map(list, zip(*FACTS, strict=True))
 METHODS = [
     {"recipe": "paper", "learning_rate": 0.05},
     {"recipe": "annealed"},
+    {"relation_boxes": "derived", "recipe": "annealed"},
     {"model": "box_unregularized", "learning_rate": 0.05},
     *({"model": name} for name in BASELINES),
 ]

@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import re
 import shlex
 import shutil
@@ -9,15 +10,21 @@ from pathlib import Path
 
 import pytest
 
+import box_keras
+
 ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
     "docs/asking.md",
     "docs/baselines.md",
     "docs/checkpoints.md",
+    "docs/extending.md",
+    "docs/labels.md",
     "docs/layers.md",
     "docs/paper-recipe.md",
+    "docs/placing.md",
     "docs/plots.md",
+    "docs/relations.md",
     "docs/report.md",
     "docs/saved-model.md",
     "docs/search.md",
@@ -35,8 +42,10 @@ def run_command(line):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys):
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys, request):
     """A `text` block straight after a command is what that command must print."""
+    if page == "docs/placing.md":
+        request.getfixturevalue("encoder_files")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(ROOT / "saved_models/demo", tmp_path / "saved_models/demo")
     monkeypatch.chdir(tmp_path)
@@ -60,6 +69,14 @@ def test_a_docstrings_examples_run(path):
     failed, attempted = doctest.testmod(module)
     assert attempted
     assert not failed
+
+
+def test_the_reference_has_every_public_name_with_its_own_arguments():
+    rows = re.findall(r"^\| `(\w+)(?:\((.*?)\))?` \|", (ROOT / "docs/api.md").read_text(), re.M)
+    assert sorted(name for name, _ in rows) == sorted(box_keras.__all__)
+    for name, arguments in filter(all, rows):
+        parameters = inspect.signature(getattr(box_keras, name)).parameters
+        assert set(re.findall(r"\w+", arguments)) <= set(parameters), name
 
 
 def test_links_between_pages_lead_somewhere():

@@ -19,6 +19,7 @@ ORDER = [
     "graphs",
     "layout",
     "readers",
+    "text",
     "geometry",
     "layers",
     "models",
@@ -33,6 +34,8 @@ ORDER = [
     "boards",
     "report",
     "fitting",
+    "growth",
+    "placing",
 ]
 
 
@@ -68,7 +71,7 @@ for name in entry.COMMANDS:
 box_keras.read_hierarchy("wordnet:mammals").closure()
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
-    assert python(code).count("--flagfile\n") == 9
+    assert python(code).count("--flagfile\n") == 11
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ COMMANDS = {
     "evaluate": "measure an exported model against its hierarchy",
     "plot": "draw an exported model's boxes, or the histogram of their volumes",
     "report": "write one HTML page on which to explore an exported model",
+    "extend": "add entities and facts to an exported model",
+    "place": "propose parents for a new term",
     "search": "tune a model's settings on dev data",
     "reproduce": "run the paper's experiments, and write its tables and figures",
     "check_gpu": "check that a GPU agrees with the CPU, and print the speed of each",

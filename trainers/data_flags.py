@@ -1,11 +1,13 @@
 """The flags that say which data to read, and how."""
 
 import dataclasses
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
 from box_keras.readers.options import CYCLES, DIRECTIONS, FORMATS, ReadOptions
+from box_keras.readers.plain_text import check_exists
 from box_keras.readers.text import printable
 from trainers.command import note, required
 
@@ -55,20 +57,37 @@ def given_flags(values: flags.FlagValues) -> dict[str, Any]:
     return {name: values[name].value for name in names if values[name].present}
 
 
-def read_flagged(values: flags.FlagValues) -> "Reading":
-    """Reads `--data` as the other flags say."""
-    source = required(values, "data")
-    options = ReadOptions(
+def flagged_options(values: flags.FlagValues) -> ReadOptions:
+    return ReadOptions(
         **{field.name: values[field.name].value for field in dataclasses.fields(ReadOptions)}
     )
+
+
+def check_source(source: str) -> None:
+    """Refuses a missing file, for a command that must load a model before it can read one."""
+    if not source.startswith("wordnet:"):
+        check_exists(source)
+
+
+def read_flagged(values: flags.FlagValues) -> "Reading":
+    """Reads `--data` as the other flags say."""
+    source, options = required(values, "data"), flagged_options(values)
     from box_keras.readers.read import read_source  # SciPy: too slow to import for --help
 
     return read_source(source, options)
 
 
-def read_data(values: flags.FlagValues) -> "Hierarchy":
-    """Reads `--data`, and tells on standard error how it was understood."""
+def read_data(values: flags.FlagValues, also: Collection[str] = ()) -> "Hierarchy":
+    """Reads `--data`, and tells on standard error how it was understood.
+
+    Args:
+        also: Relations to use beside the usual ones, unless `--relations` chooses.
+    """
     reading = read_flagged(values)
+    wanted = [one for one in reading.relations if one.used_as or one.name in also]
+    if not values["relations"].value and not all(one.used_as for one in wanted):
+        values["relations"].value = ",".join(one.name for one in wanted)
+        reading = read_flagged(values)
     hierarchy = reading.require_hierarchy()
     used = [
         f"{one.name}{'' if one.used_as == one.name else f' as {one.used_as}'} "

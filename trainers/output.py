@@ -9,11 +9,9 @@ from typing import Any, TextIO
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.readers.text import printable
+from box_keras.readers.text import guarded, printable
 
 Row = dict[str, Any]
-
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def define_csv_flag(values: flags.FlagValues) -> None:
@@ -47,7 +45,7 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> in
 
 
 def _inert(value: Any) -> Any:
-    return "'" + value if isinstance(value, str) and value.startswith(_FORMULA_SIGNS) else value
+    return guarded(value) if isinstance(value, str) else value
 
 
 def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:

@@ -20,19 +20,22 @@ class ProgressBar:
         self._scalars: dict[str, float] = {}
 
     def __call__(self, progress: "Progress") -> None:
-        if self._bar is None or self._bar.desc != progress.stage:
+        self._scalars |= progress.scalars
+        self.show(progress.stage, progress.step, progress.total)
+
+    def show(self, stage: str, step: int, total: int) -> None:
+        if self._bar is None or (self._bar.desc, self._bar.total) != (stage, total):
             self.close()
             self._bar = tqdm(
-                desc=progress.stage,
-                total=progress.total,
-                initial=progress.step,
+                desc=stage,
+                total=total,
+                initial=step,
                 mininterval=0.1 if sys.stderr.isatty() else _LOG_SECONDS,
                 bar_format=_FORMAT,
             )
-        self._scalars |= progress.scalars
         shown = {name: f"{value:.4g}" for name, value in self._scalars.items()}
         self._bar.set_postfix(shown, refresh=False)
-        self._bar.update(progress.step - self._bar.n)
+        self._bar.update(step - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:

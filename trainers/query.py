@@ -15,7 +15,6 @@
 Put -- before a name that starts with a dash.
 """
 
-import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -23,6 +22,7 @@ from absl import flags
 
 import box_keras
 from box_keras.errors import InputError
+from box_keras.readers.plain_text import check_exists
 from trainers import answers
 from trainers.command import Command, note
 from trainers.model_flags import define_model_flag, load_model
@@ -73,10 +73,8 @@ def run(values: flags.FlagValues, words: list[str]) -> None:
     verb, style, limit = _VERBS[words[0]], style_of(values), values["limit"].value
     if not verb.fewest_words <= len(words) - 1 <= verb.most_words:
         raise InputError(f"Write: {words[0]} {verb.usage}. Put a name with spaces in quotes.")
-    if words[0] == "facts" and not os.path.exists(words[1]):
-        from box_keras.readers.questions import read_questions
-
-        read_questions(words[1], "")  # refuses it, without the wait for TensorFlow
+    if words[0] == "facts":
+        check_exists(words[1])  # without the wait for TensorFlow
     space = load_model(values)
     if words[0] not in _WITHOUT_BOXES and not isinstance(space, box_keras.BoxSpace):
         raise InputError(

@@ -11,6 +11,7 @@ from box_keras.errors import InputError
 from box_keras.evaluation.blocks import grid_in_blocks, pairs_in_blocks, require_tensorflow
 from box_keras.geometry import boxes
 from box_keras.graphs.dominance import dominated
+from box_keras.graphs.edges import as_edges
 from box_keras.models import EMBEDDING, SCORE
 
 SLACK = 0.999
@@ -103,6 +104,18 @@ class Scorer:
         (found,) = dominated(-_faces(tail[None]), self._head_limits[n_heads, least])
         probability = np.exp(self.of_boxes(self.boxes[found[:, 1]], tail[None]))
         return found[probability >= least, 1], probability[probability >= least]
+
+    def among(self, heads: np.ndarray, tails: np.ndarray, least: float) -> np.ndarray:
+        """Returns the (i, j) at which any boxes `heads[i]` and `tails[j]` reach `least`."""
+        limits, faces, found = self._limits(heads, least), _faces(tails), [as_edges([])]
+        if len(heads) <= len(tails):  # the search is quickest from the smaller side
+            blocks = dominated(limits, faces)
+        else:
+            blocks = (block[:, ::-1] for block in dominated(-faces, -limits))
+        for pairs in blocks:
+            log_p = self.of_boxes(heads[pairs[:, 0]], tails[pairs[:, 1]])
+            found.append(pairs[np.exp(log_p) >= least])
+        return np.concatenate(found)
 
     @functools.cached_property
     def _faces(self) -> np.ndarray:

@@ -6,18 +6,23 @@ import keras
 
 from box_keras.baselines.build import baseline_name, build_baseline
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import SCORE, build_for
-from box_keras.settings import BOX
+from box_keras.layers.derived_embedding import DerivedBoxEmbedding
+from box_keras.models import SCORE, build_for, table_layer
+from box_keras.settings import BOX, DERIVED
 
 Architecture = dict[str, Any]
-"""`model`, which is `box` or a baseline's name, and for boxes `temperature` and `beta`."""
+"""`model`, which is `box` or a baseline's name, and for boxes `temperature` and `beta`,
+and `relation_boxes` if they are derived."""
 
 
 def architecture_of(model: keras.Model) -> Architecture:
     if name := baseline_name(model):
         return {"model": name}
     score = model.get_layer(SCORE)
-    return {"model": BOX, "temperature": score.temperature, "beta": score.beta}
+    architecture = {"model": BOX, "temperature": score.temperature, "beta": score.beta}
+    if isinstance(table_layer(model), DerivedBoxEmbedding):
+        architecture["relation_boxes"] = DERIVED
+    return architecture
 
 
 def blank_model(architecture: Architecture, hierarchy: Hierarchy, dim: int) -> keras.Model:

@@ -14,6 +14,7 @@ from box_keras.evaluation.scorer import SLACK
 from box_keras.export import lean
 from box_keras.export.graph_blocks import in_blocks
 from box_keras.geometry import boxes
+from box_keras.layers.derived_embedding import DerivedBoxEmbedding
 from box_keras.models import EMBEDDING, SCORE
 
 Found = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
@@ -72,9 +73,16 @@ class GraphSearch:
     ) -> tf.Tensor:
         table, dim = self._embedding.table.value, self._embedding.dim
 
+        def intervals(nodes: tf.Tensor, at: tf.Tensor) -> boxes.Box:
+            if not isinstance(self._embedding, DerivedBoxEmbedding):
+                return lean.corners(table, nodes, at)
+            stretch, shift, padding = self._embedding.change(first // self._n_entities)
+            change = stretch[at], shift[at], padding[at]
+            return boxes.transformed(lean.corners(table, nodes - first, at), change)
+
         def narrow(at: tf.Tensor, nodes: tf.Tensor) -> Any:
             def factor(some: tf.Tensor) -> tf.Tensor:
-                head, tail = as_fact((own[0][0, at], own[1][0, at]), lean.corners(table, some, at))
+                head, tail = as_fact((own[0][0, at], own[1][0, at]), intervals(some, at))
                 return lean.factors(head, tail, *self._geometry)
 
             return at + 1, nodes[~(in_blocks(factor, 1, nodes) < least * SLACK)]

@@ -13,7 +13,7 @@ from box_keras.export.architecture import blank_model
 from box_keras.export.record import Record
 from box_keras.export.server_files import write_config, write_warm_up
 from box_keras.export.serving import ServingModule
-from box_keras.models import SCORE, table_layer
+from box_keras.models import small_weights, table_layer
 
 _VARIABLE = "{}/.ATTRIBUTES/VARIABLE_VALUE"
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
@@ -49,8 +49,8 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
         if table.shape != tuple(table_layer(model).table.shape):
             raise ValueError("its weights and its names do not belong together")
         table_layer(model).table.assign(table)
-        for weight in model.get_layer(SCORE).weights:
-            weight.assign(weights.get_tensor(_VARIABLE.format(f"score/{weight.name}")))
+        for name, weight in small_weights(model).items():
+            weight.assign(weights.get_tensor(_VARIABLE.format(f"score/{name}")))
     except InputError:
         raise
     except _DAMAGE as error:

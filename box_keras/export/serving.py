@@ -16,7 +16,7 @@ from box_keras.export.graph_search import GraphSearch
 from box_keras.export.signatures import SIGNATURES
 from box_keras.geometry import boxes
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import SCORE, table_layer
+from box_keras.models import SCORE, small_weights, table_layer
 
 Outputs = dict[str, tf.Tensor]
 
@@ -34,7 +34,7 @@ class ServingModule(tf.Module):
         super().__init__()
         embedding, score = table_layer(model), model.get_layer(SCORE)
         self.table = embedding.table.value
-        self.score = {weight.name: weight.value for weight in score.weights}
+        self.score = {name: weight.value for name, weight in small_weights(model).items()}
         self._is_baseline = isinstance(score, EnergyScore)
         # Bound methods are not tracked, so nothing else of the Keras model is stored.
         self._embed, self._score, self._dim = embedding.call, score.call, embedding.dim
@@ -61,7 +61,7 @@ class ServingModule(tf.Module):
             self._entities[head], self._slots[relation], self._entities[tail]
         )
         nodes, least = (head, slot * self._n_entities + tail), self._threshold(slot)
-        if self._is_baseline or self._geometry[1]:
+        if self.score or self._geometry[1]:  # the lean form is for plain boxes and no other weight
             probability = self._probability(*nodes)
         else:
             probability = self._lean_probability(*nodes, least)

@@ -5,6 +5,8 @@ volume joins the dimensions, so with `axis=0` the same functions serve transpose
 `(dim, B)`, which a CPU vectorises far better.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from keras import ops
 
@@ -22,6 +24,9 @@ Box = tuple[Tensor, Tensor]
 
 Weights = tuple[Tensor, Tensor]
 """The minimum corner and the raw sides: unconstrained numbers that stand for a box."""
+
+Change = tuple[Tensor, Tensor, Tensor]
+"""A stretch, a shift and a padding of at least 0, for each dimension. Zeros change nothing."""
 
 SIDE_TEMPERATURE = 0.1
 """The softplus that makes raw sides positive. Saved weights depend on this value."""
@@ -48,6 +53,20 @@ def from_weights(weights: Weights) -> Box:
 def to_weights(lower: Tensor, sides: Tensor) -> Weights:
     """Returns the weights of the boxes with this minimum corner and these positive sides."""
     return lower, inverse_softplus(sides, SIDE_TEMPERATURE)
+
+
+def change_of(raw: Sequence[Tensor]) -> Change:
+    """Returns the change for which three unconstrained numbers stand."""
+    return raw[0], raw[1], positive_sides(raw[2])
+
+
+def transformed(box: Box, change: Change) -> Box:
+    """Scales a box by `1 + stretch`, shifts it and pads it. What was inside it stays inside."""
+    stretch, shift, padding = change
+    first, second = (corner + (stretch * corner + shift) for corner in box)
+    is_mirrored = stretch < -1
+    lower, upper = ops.where(is_mirrored, second, first), ops.where(is_mirrored, first, second)
+    return lower - padding, upper + padding
 
 
 def intersection(a: Box, b: Box, beta: Tensor = 0.0) -> Box:

@@ -1,12 +1,16 @@
 """The base of every box layer."""
 
-from typing import Any
+from typing import Any, Self
 
 import keras
 
+from box_keras import checks
 from box_keras.errors import InputError
 
 Shape = tuple[int | None, ...]
+
+FORMAT_VERSION = 1
+"""What the layers' weights mean in a saved `.keras` file."""
 
 
 class BoxLayer(keras.layers.Layer):
@@ -37,3 +41,17 @@ class BoxLayer(keras.layers.Layer):
             raise InputError(f"The two boxes must have the same dim. Received shapes: {shapes}")
         first, second = (keras.KerasTensor(shape) for shape in shapes)
         return keras.ops.maximum(first, second).shape
+
+
+class VersionedLayer(BoxLayer):
+    """A layer with weights, whose config says in which format they are. Abstract."""
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "format_version": FORMAT_VERSION}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        config = dict(config)
+        version = config.pop("format_version", FORMAT_VERSION)
+        checks.stored_format(f"This {cls.__name__}", version, FORMAT_VERSION)
+        return super().from_config(config)

@@ -1,20 +1,17 @@
 """The base of the layers that look entities up in a table."""
 
-from typing import Any, Self
+from typing import Any
 
 import keras
 from keras import ops
 
 from box_keras import checks
 from box_keras.geometry.numerics import Tensor
-from box_keras.layers.base import BoxLayer, Shape
+from box_keras.layers.base import Shape, VersionedLayer
 from box_keras.layers.ids import checked_ids
 
-FORMAT_VERSION = 1
-"""What a table's numbers mean in a saved `.keras` file."""
 
-
-class TableLayer(BoxLayer):
+class TableLayer(VersionedLayer):
     """A layer whose weight `table` has one row an entity. Abstract."""
 
     table: keras.Variable
@@ -41,15 +38,7 @@ class TableLayer(BoxLayer):
     def get_config(self) -> dict[str, Any]:
         return {
             **super().get_config(),
-            "format_version": FORMAT_VERSION,
             "n_entities": self.n_entities,
             "dim": self.dim,
             "initializer": keras.initializers.serialize(self.initializer),
         }
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        config = dict(config)
-        version = config.pop("format_version", FORMAT_VERSION)
-        checks.stored_format(f"This {cls.__name__}", version, FORMAT_VERSION)
-        return super().from_config(config)

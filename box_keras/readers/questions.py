@@ -1,13 +1,10 @@
 """A table of facts to ask about: head, relation and tail, or head and tail alone."""
 
 import os
-import warnings
-from pathlib import Path
 from typing import NamedTuple
 
-from box_keras.errors import DataWarning, InputError
-from box_keras.readers import files
-from box_keras.readers.decoding import decode
+from box_keras.errors import InputError
+from box_keras.readers.plain_text import TITLE_ROWS, parsed
 from box_keras.readers.tables import delimited
 from box_keras.readers.tables.grid import Grid
 from box_keras.readers.text import is_comment, listed
@@ -17,7 +14,6 @@ _HEADERS = (
     ("child", "relation", "parent"),
     ("subject", "predicate", "object"),
 )
-_TITLE_ROWS = 20
 
 
 class Question(NamedTuple):
@@ -38,23 +34,13 @@ def read_questions(path: str | os.PathLike[str], relation: str) -> list[Question
         path: The file.
         relation: For the rows that name none.
     """
-    if not Path(path).exists():
-        raise InputError(f"{path}: There is no such file. Check the path.")
-    try:
-        text, _, guesses = decode(files.load(Path(path))[0])
-        if not text.strip():
-            raise InputError("The file is empty. Write one fact a line: head, relation, tail.")
-        questions = _questions(delimited.split(text), relation)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    for guess in guesses:
-        warnings.warn(f"{path}: {guess}", DataWarning, stacklevel=2)
-    return questions
+    advice = "Write one fact a line: head, relation, tail."
+    return parsed(path, lambda text: _questions(delimited.split(text), relation), advice)
 
 
 def _questions(grid: Grid, relation: str) -> list[Question]:
     rows = [row for row in zip(grid.numbers, grid.rows, strict=True) if not is_comment(row[1][0])]
-    for at, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
+    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
         folded = [cell.casefold() for cell in cells]
         for names in _HEADERS:
             if names[0] in folded and names[2] in folded:

@@ -92,7 +92,7 @@ def assemble(
         reading.problem = f"{source}: {error}"
         return reading
     relations.sort(key=lambda one: used.index(one.used_as) if one.used_as else len(used))
-    reading.hierarchy = _hierarchy(draft, relations, source)
+    reading.hierarchy = hierarchy_of(draft, relations, source)
     doubt_direction = not draft.directed and options.direction is None
     reading.warnings += _shape_warnings(reading.hierarchy, options.cycles, doubt_direction)
     if format in _TYPED_BY_HAND and (doubt := shape.spelling_doubt(reading.hierarchy.names)):
@@ -100,7 +100,8 @@ def assemble(
     return reading
 
 
-def _hierarchy(draft: Draft, relations: list[Relation], source: str) -> Hierarchy:
+def hierarchy_of(draft: Draft, relations: list[Relation], source: str) -> Hierarchy:
+    """Returns the relations that are in use, and their entities."""
     keep = np.zeros(len(draft.numbers), dtype=bool)
     keep[list(draft.declared - draft.obsolete)] = True
     parts: dict[str, list[np.ndarray]] = {}

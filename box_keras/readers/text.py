@@ -12,6 +12,7 @@ _EDGES = " \t\n\r\f\v\0\ufeff\u200b"
 _NO_BREAK_SPACES = re.compile("[\xa0\u2007\u202f]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 _BLOCK = 1 << 16
 
 
@@ -26,6 +27,15 @@ def clean(text: str) -> str:
 def printable(text: str) -> str:
     """Escapes the characters that a terminal would obey rather than show."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def guarded(text: str) -> str:
+    """Puts an apostrophe before what a spreadsheet would run as a formula."""
+    return "'" + text if text.startswith(_FORMULA_SIGNS) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if guarded(text[1:]) == text else text
 
 
 def quoted(text: str) -> str:

@@ -83,6 +83,11 @@ class Space(abc.ABC, Generic[_Scorer]):
     def dim(self) -> int:
         return table_layer(self.model).dim
 
+    @property
+    def scorer(self) -> _Scorer:
+        """Scores in bulk, by number. It is for the package's own use."""
+        return self._scorer
+
     def label(self, entity: str) -> str:
         """Returns an entity's label, or `""`."""
         return self.hierarchy.labels[self._number(entity)]

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from box_keras.checkpoints import State
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import SCORE, table_layer
+from box_keras.models import small_weights, table_layer
 from box_keras.settings import TOUCHED, Settings
 from box_keras.training.dataset import EdgeSampler
 from box_keras.training.defaults import ONE_POINT_AN_ENTITY, completed
@@ -97,7 +97,8 @@ class Descent:
         model = self._method.build(n, len(self._train.relations), self._use)
         kept = table.reshape(-1, self.n_entities, *table.shape[1:])[:, :n]
         table_layer(model).table.assign(kept.reshape(-1, *table.shape[1:]))
-        model.get_layer(SCORE).set_weights(whole.get_layer(SCORE).get_weights())
+        for name, weight in small_weights(model).items():
+            weight.assign(small_weights(whole)[name])
         return model
 
     def _sampler(self) -> EdgeSampler:

@@ -35,6 +35,7 @@ def _boxes(n_entities: int, n_relations: int, use: Use) -> keras.Model:
         n_entities,
         n_relations,
         use["dim"],
+        use.get("relation_boxes", settings.STORED),
         initializer=initializer,
         regularizer=regularizer,
         **geometry,

@@ -9,8 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras.geometry import boxes
+from box_keras.layers.derived_embedding import DerivedBoxEmbedding
 from box_keras.layers.losses import BoxLoss
-from box_keras.models import SCORE, table_layer
+from box_keras.models import SCORE, small_weights, table_layer
 from box_keras.training import tuned
 from box_keras.training.defaults import Use
 
@@ -29,14 +30,19 @@ class Batch(NamedTuple):
     Attributes:
         head: Each `(dim, 1, C, G)`, like `tail`.
         new_tails: Each `(dim, k, 1, G)`, like `new_heads`, where k may be 0.
-        relation: The number of each edge's relation, `(1, C, G)`.
+        slots: For each of those four, the kind of each node, shaped like it without `dim`.
     """
 
     head: Columns
     tail: Columns
     new_tails: Columns
     new_heads: Columns
-    relation: tf.Tensor
+    slots: list[tf.Tensor]
+
+    @property
+    def relation(self) -> tf.Tensor:
+        """The number of each edge's relation, `(1, C, G)`."""
+        return self.slots[1] - self.slots[0]
 
 
 class Objective(abc.ABC):
@@ -50,7 +56,8 @@ class Objective(abc.ABC):
     def __init__(self, model: keras.Model, use: Use) -> None:
         self._embedding, self._score, self._use = table_layer(model), model.get_layer(SCORE), use
         self.model = model
-        self.table, self.weights = self._embedding.table, self._score.trainable_weights
+        self.table = self._embedding.table
+        self.weights = [weight for weight in small_weights(model).values() if weight.trainable]
 
     @abc.abstractmethod
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
@@ -87,7 +94,7 @@ class BoxObjective(Objective):
     """Binary cross-entropy, and the embedding's regulariser."""
 
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
-        head, tail, new_tails, new_heads = (tuned.from_weights(tuple(end)) for end in batch[:4])
+        head, tail, new_tails, new_heads = map(self._box, batch[:4], batch.slots)
         beta = _between(self._use.get("start_beta"), self._score.beta, progress)
 
         def cost(label: float, inner: boxes.Box, outer: boxes.Box, discount: float) -> tf.Tensor:
@@ -103,7 +110,7 @@ class BoxObjective(Objective):
         return self._mean(true, false, progress)
 
     def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
-        inner, outer = tuned.from_weights(tuple(head)), tuned.from_weights(tuple(tail))
+        inner, outer = tuned.from_weights(tuple(head)), self._box(tail, relation)
         return [tuned.log_conditional(inner, outer, self._score.temperature, self._score.beta)]
 
     def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
@@ -113,6 +120,13 @@ class BoxObjective(Objective):
         if factors.shape[1] == 1 and not rule.threshold:  # no logarithm is needed
             return rule.strength * factors[:, 0]
         return rule.of_each(tf.reduce_sum(tf.math.log(factors + _TINY), axis=1))
+
+    def _box(self, columns: Columns, slots: tf.Tensor) -> boxes.Box:
+        own = tuned.from_weights(tuple(columns))
+        if not isinstance(self._embedding, DerivedBoxEmbedding):
+            return own
+        lower, upper = boxes.transformed(own, self._embedding.change(slots, axis=0))
+        return tuned.stored_both_ways(lower), tuned.stored_both_ways(upper)
 
 
 def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:

@@ -117,15 +117,15 @@ class CompiledStep:
             self._optimizers[1].apply(gradients[n_parts:-1], self.objective.weights)
 
     def _row(self, nodes: tf.Tensor) -> tf.Tensor:
-        """A model with a vector for each relation has one row for all the nodes of an entity."""
+        """A model with weights for each relation has one row for all the nodes of an entity."""
         return tf.reshape(nodes % self._n_entities if self.objective.weights else nodes, [-1])
 
     def _batch(self, nodes: tf.Tensor, rows: Columns) -> Batch:
         sizes = self._shape.sections
-        heads, tails, *_ = tf.split(nodes // self._n_entities, sizes)
+        slots = tf.split(nodes // self._n_entities, sizes)
         split = [tf.split(part, sizes, axis=1) for part in rows]
         ends = [[tf.expand_dims(part[end], 1 + end // 2) for part in split] for end in range(4)]
-        return Batch._make([*ends, (tails - heads)[None]])
+        return Batch._make([*ends, [tf.expand_dims(slots[end], end // 2) for end in range(4)]])
 
     def _loop(self, batches: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
         def step(at: tf.Tensor, total: tf.Tensor) -> Any:

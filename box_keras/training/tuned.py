@@ -23,22 +23,31 @@ def stored(x: tf.Tensor) -> tf.Tensor:
     return xla.optimization_barrier(x)[0]
 
 
+@tf.custom_gradient
+def stored_both_ways(x: tf.Tensor) -> Any:
+    """`stored`, for a value that is differentiated. Its gradient is stored too."""
+    return stored(x), stored
+
+
 def from_weights(weights: Weights) -> Box:
     return weights[0], weights[0] + _positive_sides(weights[1])
 
 
 def log_conditional(head: Box, tail: Box, temperature: float, beta: Any) -> tf.Tensor:
     """Returns log P(tail | head), for boxes whose dimensions lie along the first axis."""
+    shared = intersection(head, tail, beta)
+    return log_share(log_size(shared, temperature, beta), log_size(head, temperature, beta))
+
+
+def intersection(a: Box, b: Box, beta: Any) -> Box:
     if tf.is_tensor(beta) or beta:
-        lower = _smooth_maximum(head[0], tail[0], beta)
-        upper = -_smooth_maximum(-head[1], -tail[1], beta)
-    else:
-        lower, upper = tf.maximum(head[0], tail[0]), tf.minimum(head[1], tail[1])
-    shared, own = (
-        _log_product((sides - gumbel_shrink(beta)) * (1 / temperature))
-        for sides in (upper - lower, head[1] - head[0])
-    )
-    return log_share(shared, own)
+        return _smooth_maximum(a[0], b[0], beta), -_smooth_maximum(-a[1], -b[1], beta)
+    return tf.maximum(a[0], b[0]), tf.minimum(a[1], b[1])
+
+
+def log_size(box: Box, temperature: float, beta: Any) -> tf.Tensor:
+    """Returns the log volume with sides counted in temperatures, which cancels in a ratio."""
+    return _log_product((box[1] - box[0] - gumbel_shrink(beta)) * (1 / temperature))
 
 
 def side_products(raw_sides: tf.Tensor, temperature: float, beta: float) -> tf.Tensor:

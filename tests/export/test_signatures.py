@@ -34,11 +34,22 @@ def random_boxes(beta):
     return BoxSpace(model, random_dag(700, parts=50), {"is_a": 0.3, "has_part": 0.9})
 
 
+def derived_boxes():
+    rng, model = (
+        np.random.default_rng(0),
+        box_keras.build_joint_model(700, 3, relation_boxes="derived"),
+    )
+    change = [[[0.5, -2.2, 0.0], [-1.0, 9.0, 0.5], [0.3, 1.0, -1.0]]]
+    model.set_weights([rng.uniform(0, 5, (700, 2, 3)), np.array(change)])
+    return BoxSpace(model, random_dag(700, parts=50), {"is_a": 0.3, "has_part": 0.6})
+
+
 SPACES = {
     "single": lambda: box_keras.fit(random_dag(700, second_parents=0.03)),
     "joint": lambda: box_keras.fit(random_dag(700, second_parents=0.03, parts=60)),
     "soft": lambda: random_boxes(0.0),
     "gumbel": lambda: random_boxes(0.05),
+    "derived": derived_boxes,
 }
 
 

@@ -35,12 +35,12 @@ def split(text: str, format: str = "table") -> Grid:
     with _long_cells():
         try:
             return Grid.of(_rows(text, separator), origin, "Line")
-        except _QuoteError:
+        except QuoteError:
             pass
         try:  # people leave spaces after a closing quote
             tidy = re.sub(rf'" ++(?={re.escape(separator)}|\n|\Z)', '"', text)
             return Grid.of(_rows(tidy, separator), origin, "Line")
-        except _QuoteError:
+        except QuoteError:
             if separator != "\t":
                 raise
     # Most programs that write tabs know no quoting, so there a quote is part of a name.
@@ -95,7 +95,7 @@ def _starts_with_paths(rows: list[list[str]], arrows: str, spaced: bool) -> bool
     return not spaced or any(arrows not in row[0] for row in split)
 
 
-class _QuoteError(InputError):
+class QuoteError(InputError):
     pass
 
 
@@ -117,7 +117,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             yield start, row
             start = reader.line_num + 1
     except csv.Error as error:
-        raise _QuoteError(
+        raise QuoteError(
             f"Line {start:,} has a quote that does not close where its cell ends ({error}). "
             'Put the whole cell in quotes, and double each quote inside it: "a ""b"" c".'
         ) from None

@@ -1,0 +1,60 @@
+"""`extend` against a fresh `fit`, when 1% of a hierarchy's entities are new leaves.
+
+python benchmarks/growing.py wordnet:hypernym wordnet:joint po.obo
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+from placing import without_leaves
+
+import box_keras
+
+_RUNS = 3
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    """Returns the median time, and the last result."""
+    times = []
+    for _ in range(_RUNS):
+        start, result = time.perf_counter(), work(*arguments)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times), result
+
+
+def ratio(part: float, whole: float) -> str:
+    return f"{part:.2f} s / {whole:.2f} s = {part / whole:.2f}"
+
+
+def command(*words: str) -> None:
+    subprocess.run([sys.executable, "-m", "trainers", *words], check=True, capture_output=True)
+
+
+def compare(source: str, folder: str) -> dict[str, Any]:
+    whole = box_keras.read_hierarchy(source)
+    old = box_keras.fit(without_leaves(whole, whole.n_entities // 100, seed=0)[0])
+    fit_call, fresh = timed(box_keras.fit, whole)
+    extend_call, result = timed(box_keras.extend, old, whole)
+    flags = f"--data={source}", f"--export_dir={folder}/new"
+    fit_command = timed(command, "fit", *flags)[0]
+    extend_command = timed(command, "extend", f"--model_dir={old.export(folder)}", *flags)[0]
+    return result.counts() | {
+        "f1": [
+            [round(row["f1"], 3) for row in one.evaluate(True).values()]
+            for one in (result.space, fresh)
+        ],
+        "call": ratio(extend_call, fit_call),
+        "command": ratio(extend_command, fit_command),
+    }
+
+
+if __name__ == "__main__":
+    for data in sys.argv[1:]:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(data, json.dumps(compare(data, scratch)), flush=True)

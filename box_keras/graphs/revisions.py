@@ -1,0 +1,73 @@
+"""Two versions of a hierarchy, in one numbering."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from box_keras.errors import InputError
+from box_keras.graphs.edges import PairSet, as_edges
+from box_keras.graphs.hierarchy import IS_A, Hierarchy
+
+NamedFact = tuple[str, str, str]
+
+
+def revised(old: Hierarchy, newer: Hierarchy) -> Hierarchy:
+    """Returns the facts of `newer`. Old entities and relations all keep their numbers."""
+    if newer.relations[0] != old.relations[0]:
+        raise InputError(
+            f"The model's first relation is {old.relations[0]}, and the newer hierarchy's is "
+            f"{newer.relations[0]}. If they are one, rename it: "
+            f"--relations={old.relations[0]}={newer.relations[0]}."
+        )
+    return _joined(old, newer, newer.names, keeps_facts=False)
+
+
+def with_additions(old: Hierarchy, more: Hierarchy) -> Hierarchy:
+    """Returns the facts of both. `more` may name an old entity by a label that only it has."""
+    table, names = old.index.table, list(more.names)
+    shared = set(old.labels).difference(table)
+    for at, name in enumerate(names):
+        if name in table or name in shared:  # a shared label is refused, with its candidates
+            names[at] = old.names[old.index.numbers([name])[0]]
+    return _joined(old, more, names, keeps_facts=True)
+
+
+def facts_beyond(one: Hierarchy, other: Hierarchy) -> list[NamedFact]:
+    """Returns the facts that `one` states and `other` does not. They share a numbering."""
+    facts = []
+    for relation in one.relations:
+        pairs = one.edges(relation)
+        pairs = pairs[~PairSet(_edges(other, relation)).contains(pairs)]
+        facts += [(head, relation, tail) for head, tail in one.named(pairs)]
+    return facts
+
+
+def _joined(old: Hierarchy, new: Hierarchy, names: Sequence[str], keeps_facts: bool) -> Hierarchy:
+    numbers = dict(zip(old.names, range(old.n_entities), strict=True))
+    number = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+
+    def column(before: Sequence[str], after: Sequence[str]) -> list[str]:
+        texts = np.array([*before, *[""] * (len(numbers) - len(before))], dtype=object)
+        given = np.array(after, dtype=object)
+        texts[number[given != ""]] = given[given != ""]
+        return texts.tolist()
+
+    edges = {}
+    for relation in dict.fromkeys([*old.relations, *new.relations]):
+        kept = _edges(old, relation) if keeps_facts else as_edges([])
+        edges[relation] = np.concatenate([kept, number[_edges(new, relation)]])
+    if IS_A in edges and old.relations[0] != IS_A:
+        raise InputError(f"The model has no {IS_A}. Name these facts' relation {old.relations[0]}.")
+    further = new.transitive.difference(old.relations if keeps_facts else (), new.relations[:1])
+    return Hierarchy(
+        list(numbers),
+        edges,
+        transitive=further | old.transitive,
+        labels=column(old.labels, new.labels),
+        definitions=column(old.definitions, new.definitions),
+        source=old.source if keeps_facts else new.source,
+    )
+
+
+def _edges(hierarchy: Hierarchy, relation: str) -> np.ndarray:
+    return hierarchy.edges(relation) if relation in hierarchy.relations else as_edges([])

@@ -1,0 +1,1 @@
+"""Taking a trained model on to a newer hierarchy."""

@@ -1,0 +1,1 @@
+"""Proposing parents for a term that the hierarchy has never seen."""

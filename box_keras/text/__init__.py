@@ -1,0 +1,1 @@
+"""Vectors for names and definitions. It needs the `text` extra, and no TensorFlow."""

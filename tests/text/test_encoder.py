@@ -1,0 +1,59 @@
+import sys
+
+import numpy as np
+import pytest
+
+from box_keras import BoxKerasError, DataWarning, InputError, TextEncoder
+
+TEXTS = ["This is an example sentence", "Each sentence is converted", "", "a " * 5000, "犬\ud800"]
+
+
+@pytest.fixture
+def folder(encoder_files, tmp_path, monkeypatch):
+    monkeypatch.setenv("BOX_KERAS_CACHE", str(tmp_path / "cache"))
+    for file in encoder_files:
+        (tmp_path / file.name).symlink_to(file)
+    return tmp_path
+
+
+def test_vectors_are_the_published_models_whatever_the_batch(folder, monkeypatch):
+    vectors = TextEncoder()(TEXTS)
+    published = [[0.0677, 0.0635, 0.0487, 0.0793], [0.0864, 0.1028, 0.0054, 0.0020]]
+    np.testing.assert_allclose(vectors[:2, :4], published, atol=2e-4)
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
+    monkeypatch.setenv("BOX_KERAS_CACHE", str(folder / "another"))
+    encode = TextEncoder(folder)
+    np.testing.assert_allclose([encode([text])[0] for text in TEXTS], vectors, atol=1e-5)
+    assert encode([]).shape == (0, 384)
+
+
+def test_a_text_is_encoded_once_and_a_damaged_cache_is_survived(folder, monkeypatch):
+    first, again = TextEncoder(folder)(TEXTS), TextEncoder(folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(again, "_session", None)
+        assert np.array_equal(again(TEXTS[::-1]), first[::-1])
+    (file,) = (folder / "cache").iterdir()
+    file.write_text("no database" * 100)
+    with pytest.warns(DataWarning, match="Cannot use the cache .* Delete it") as caught:
+        np.testing.assert_allclose(again(TEXTS), first, atol=1e-5)
+    assert len(caught) == 1
+
+
+def test_a_broken_or_missing_encoder_is_named(folder, monkeypatch):
+    (folder / "model.onnx").unlink()
+    for source in folder, folder / "missing":
+        with pytest.raises(InputError, match="is no encoder. Name a folder that has tokenizer"):
+            TextEncoder(source)
+    (folder / "model.onnx").write_text("no graph")
+    with pytest.raises(InputError, match="Cannot run the encoder"):
+        TextEncoder(folder)
+
+    def offline(*_):
+        raise FileNotFoundError
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    with pytest.raises(InputError, match="Cannot get the encoder some/model"):
+        TextEncoder("some/model")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(BoxKerasError, match=r'pip install "\.\[text\]"'):
+        TextEncoder()

@@ -1,0 +1,87 @@
+"""`extend` and `place`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import box_keras
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "saved_models/demo", "model")
+    return "--model_dir=model"
+
+
+def test_a_newer_file_is_read_as_the_old_one_was_and_every_change_is_told(run, tmp_path):
+    old = "dog,kind,pet\ncat,kind,pet\npug,kind,dog\npug,eats,meat\ncat,fears,dog\n"
+    data, folder = tmp_path / "d.csv", tmp_path / "m"
+    data.write_text(old)
+    flags = "--relations=is_a=kind,eats", "--columns=head=1,relation=2,tail=3", "--noheader"
+    run("fit", f"--data={data}", f"--export_dir={folder}", "--k=7", *flags)
+    same = run("extend", f"--model_dir={folder}", f"--data={data}")
+    assert "Nothing has changed. Nothing was exported." in same.out
+    data.write_text(old.replace("pug,kind,dog", "pug,kind,cat") + "tabby,kind,cat\n")
+    dry = run("extend", f"--model_dir={folder}", f"--data={data}", "--dry_run")
+    assert "Removed facts: 1 ('pug is_a dog')" in dry.out
+    assert "Old boxes that moved: " in dry.out
+    result = json.loads(run("extend", f"--model_dir={folder}", f"--data={data}", "--json").out)
+    assert (result["export"], result["added"]) == (str(folder / "2"), ["tabby"])
+    assert result["removed_facts"] == [
+        {"head": "pug", "relation": "is_a", "tail": "dog", "holds": False}
+    ]
+    assert {"entity": "pug", "relation": "is_a"} in result["moved"]
+    new = box_keras.load(folder)
+    assert (set(new.ancestors("pug")), new.k) == ({"cat", "pet"}, 7)
+    assert list(new.ancestors("pug", "eats")) == ["meat"]
+    assert box_keras.load(folder / "1").holds("pug", "dog")
+
+
+def test_a_relation_of_a_model_from_python_is_not_dropped(run, tmp_path):
+    facts = [("dog", "is_a", "pet"), ("dog", "eats", "meat")]
+    box_keras.fit(box_keras.Hierarchy.from_facts(facts)).export(tmp_path / "m")
+    rows = [("head", "relation", "tail"), *facts, ("pug", "is_a", "dog")]
+    (tmp_path / "d.csv").write_text("\n".join(map(",".join, rows)))
+    run("extend", f"--model_dir={tmp_path}/m", f"--data={tmp_path}/d.csv")
+    assert box_keras.load(tmp_path / "m").holds("pug", "meat", "eats")
+
+
+@pytest.mark.usefixtures("encoder_files")
+def test_extend_accepts_what_place_prints_and_writes(run, model):
+    Path("terms.txt").write_text(
+        "=upright piano\nbass guitar\tan electric guitar, with four strings\n"
+    )
+    printed = run("place", model, "--terms=terms.txt", "--output=p.csv", "--limit=3", "--json").out
+    rows = json.loads(printed)
+    assert [row["rank"] for row in rows] == [1, 2, 3, 1, 2, 3]
+    assert (rows[0]["parent"], rows[3]["parent"]) == ("piano", "guitar")
+    assert "\n'=upright piano," in Path("p.csv").read_text(encoding="utf-8")
+    Path("p.json").write_text(printed)
+    for file in "p.csv", "p.json":
+        result = json.loads(run("extend", model, f"--add={file}", "--dry_run", "--json").out)
+        added = [(fact["head"], fact["tail"]) for fact in result["added_facts"]]
+        assert added == [("=upright piano", "piano"), ("bass guitar", "guitar")]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (["extend"], "either --data"),
+        (["extend", "--add=missing.csv"], "missing.csv: There is no such file"),
+        (["extend", "--data=few.csv"], "pass it as --add"),
+        (["extend", "--add=few.csv", "--dim=9"], "needs refit"),
+        (["place"], "either --term"),
+        (["place", "--terms=few.csv", "--definition=x"], "either --term"),
+        (["place", "--term=x", "--output=missing/p.csv"], "Cannot write"),
+        (["place", "--term=x", "--encoder=model"], "model is no encoder"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_no_version(run, model, command, message):
+    Path("few.csv").write_text("child,parent\nbanjo,guitar\n")
+    assert message in run(*command, model, fails=True)
+    assert not Path("model/2").exists()

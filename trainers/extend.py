@@ -1,0 +1,144 @@
+"""Adds entities and facts to an exported model, and exports the next version.
+
+  box-keras extend --model_dir=saved_models/plants --data=plants-2027.obo
+  box-keras extend --model_dir=saved_models/plants --add=new-edges.csv
+
+--data is the complete newer hierarchy, read as the old one was. What it lacks is removed.
+Old entities keep their rows, and old boxes move only where a change needs it.
+"""
+
+import dataclasses
+import json
+from typing import TYPE_CHECKING, Any
+
+from absl import flags
+
+import box_keras
+from box_keras.errors import InputError
+from box_keras.export.versions import check_exportable, newest
+from box_keras.readers.options import ReadOptions
+from box_keras.readers.text import listed, printable
+from trainers import data_flags
+from trainers.command import Command, note, required
+from trainers.metrics_text import print_metrics
+from trainers.model_flags import define_model_flag, load_model
+
+if TYPE_CHECKING:
+    from box_keras.graphs.hierarchy import Hierarchy
+    from box_keras.growth.extension import Extension
+    from box_keras.space.base import Space
+
+_SHOWN = 10
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    define_model_flag(values)
+    text = "A file with only further facts, or the proposals that place wrote."
+    flags.DEFINE_string("add", None, text, flag_values=values)
+    data_flags.define_data_flags(values)
+    text = "The folder that gets the next version, if not the model's own."
+    flags.DEFINE_string("export_dir", None, text, flag_values=values)
+    flags.DEFINE_bool("dry_run", False, "Report, but export nothing.", flag_values=values)
+    text = "Train anew with the model's settings. Rows are kept, but every box moves."
+    flags.DEFINE_bool("refit", False, text, flag_values=values)
+    flags.DEFINE_integer("dim", None, "With --refit, another dim.", 1, flag_values=values)
+    flags.DEFINE_integer("seed", 0, "Seeds the places of new boxes.", 0, flag_values=values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    added, whole = values["add"].value, values["data"].value
+    if bool(added) == bool(whole):
+        raise InputError("Give either --data, the complete newer hierarchy, or --add, more facts.")
+    data_flags.check_source(added or whole)
+    folder = values["export_dir"].value or newest(required(values, "model_dir")).parent
+    if not values["dry_run"].value:
+        check_exportable(folder)
+    old = load_model(values)
+    newer, more = (None, _additions(values, old)) if added else (_newer(values, old), None)
+    options = {
+        name: values[name].value for name in ("refit", "seed", "dim") if values[name].present
+    }
+    result = box_keras.extend(old, newer, add=more, **options)
+    space = result.space
+    if whole:
+        space.settings["flags"] = old.settings.get("flags", {}) | data_flags.given_flags(values)
+    is_same = not any(result.counts().values()) and _texts(old) == _texts(space)
+    version = None if values["dry_run"].value or is_same else str(space.export(folder))
+    if values["json"].value:
+        print(json.dumps({"export": version, **_lists(result), "metrics": space.metrics}, indent=2))
+        return
+    _print_changes(result)
+    print_metrics(space.metrics, space.thresholds)
+    if version:
+        print(f"Exported {len(space.names):,} entities at dim {space.dim} to {version}")
+    else:
+        print("Nothing has changed." * is_same or "This was a dry run.", "Nothing was exported.")
+
+
+def _additions(values: flags.FlagValues, old: "Space") -> "Hierarchy":
+    from box_keras.readers.additions import read_additions
+
+    _default(values, "relations", old.settings.get("flags", {}).get("relations"))
+    return read_additions(values["add"].value, old.hierarchy, data_flags.flagged_options(values))
+
+
+def _newer(values: flags.FlagValues, old: "Space") -> "Hierarchy":
+    stored = old.settings.get("flags", {})
+    for name in (field.name for field in dataclasses.fields(ReadOptions)):
+        if _default(values, name, stored.get(name)):
+            note(printable(f"Reading with --{name}={stored[name]}, as before"))
+    return data_flags.read_data(values, also=old.relations)
+
+
+def _default(values: flags.FlagValues, name: str, stored: Any) -> bool:
+    """Gives a flag its stored value, if it has one and the user gave none."""
+    is_used = stored is not None and not values[name].present
+    if is_used:
+        values[name].value = stored
+    return is_used
+
+
+def _texts(space: "Space") -> tuple[object, ...]:
+    return space.hierarchy.labels, space.hierarchy.definitions, space.hierarchy.transitive
+
+
+def _lists(result: "Extension") -> dict[str, Any]:
+    def fact(ends: tuple[str, str, str]) -> dict[str, str]:
+        return dict(zip(("head", "relation", "tail"), ends, strict=True))
+
+    return {
+        "added": result.added,
+        "retired": result.retired,
+        "added_facts": [fact(one) for one in result.added_facts],
+        "removed_facts": [fact(one) | {"holds": so} for one, so in result.removed_facts.items()],
+        "moved": [{"entity": entity, "relation": relation} for entity, relation in result.moved],
+        "false_facts": [fact(one) for one in result.false_facts],
+    }
+
+
+def _print_changes(result: "Extension") -> None:
+    first, removed = result.space.relations[0], result.removed_facts
+    lines = {
+        "New entities": result.added,
+        "New facts": [" ".join(one) for one in result.added_facts],
+        "Retired entities, which keep a row": result.retired,
+        "Removed facts": [" ".join(one) for one in removed],
+        "Removed facts that still hold": [" ".join(one) for one in removed if removed[one]],
+        "Old boxes that moved": [
+            entity if relation == first else f"{relation} {entity}"
+            for entity, relation in result.moved
+        ],
+        "False facts that now hold": [" ".join(one) for one in result.false_facts],
+    }
+    for title, texts in lines.items():
+        if texts or title.startswith(("New", "Old")):
+            print(f"{title}: {len(texts):,}" + f" ({listed(texts, _SHOWN)})" * bool(texts))
+    if max(map(len, lines.values())) > _SHOWN:
+        note("--json lists them all.")
+    print()
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()

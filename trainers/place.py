@@ -1,0 +1,92 @@
+"""Proposes parents for new terms, from their names and definitions. It needs the text extra.
+
+  box-keras place --model_dir=DIR --term=banjo --definition="a plucked instrument with a drum"
+  box-keras place --model_dir=DIR --terms=terms.csv --output=proposals.csv
+
+extend --add=proposals.csv then gives each term its best-ranked parent. To choose another,
+delete the rows above it.
+"""
+
+import contextlib
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+import box_keras
+from box_keras.errors import InputError
+from box_keras.export.versions import newest
+from box_keras.readers.text import clean, printable
+from box_keras.text.files import DEFAULT_ENCODER
+from box_keras.whole_files import draft_of, write_whole
+from trainers.command import Command, note, required
+from trainers.model_flags import define_model_flag, load_model
+from trainers.output import define_csv_flag, print_rows, style_of, write_csv
+from trainers.progress_bar import ProgressBar
+
+if TYPE_CHECKING:
+    from box_keras.readers.terms import NewTerm
+
+_SHOWN = ("term", "id", "rank", "parent", "parent_label", "probability")
+_COLUMNS = (*_SHOWN, "definition")
+_TEXT_FLAGS = {
+    "term": "The name of one new term.",
+    "definition": "Its definition, if it has one.",
+    "id": "The id that extend will give it, if not its name.",
+    "terms": "Instead, a file with one term a line, or a table with the column term, and "
+    "optionally definition and id.",
+    "output": "Also write the proposals to this CSV file.",
+}
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    define_model_flag(values)
+    for name, text in _TEXT_FLAGS.items():
+        flags.DEFINE_string(name, None, text, flag_values=values)
+    flags.DEFINE_integer("limit", 5, "The most parents for each term.", 1, flag_values=values)
+    text = "A model on the Hugging Face hub, or a folder, with tokenizer.json and onnx/model.onnx."
+    flags.DEFINE_string("encoder", DEFAULT_ENCODER, text, flag_values=values)
+    define_csv_flag(values)
+
+
+def run(values: flags.FlagValues, _: list[str]) -> None:
+    style, output = style_of(values), values["output"].value
+    newest(required(values, "model_dir"))
+    terms = _terms(values)
+    if output:
+        with draft_of(output):  # a wrong path need not wait for the model
+            pass
+    with contextlib.closing(ProgressBar()) as bar:
+        encoder = box_keras.TextEncoder(
+            values["encoder"].value, lambda *done: bar.show("texts", *done)
+        )
+        space = load_model(values)
+        placer = box_keras.Placer(space, encoder)
+        found = placer.propose_all(terms, values["limit"].value)
+    rows = [
+        term._asdict() | {"rank": rank, "parent_label": space.label(one.parent)} | one._asdict()
+        for term, proposals in zip(terms, found, strict=True)
+        for rank, one in enumerate(proposals, 1)
+    ]
+    if output:
+        text = io.StringIO()
+        write_csv(text, _COLUMNS, rows)
+        write_whole(Path(output), "\ufeff" + text.getvalue())
+        note(printable(f"Wrote {output}. Check it, and then pass it to extend as --add."))
+    print_rows(_SHOWN if style == "table" else _COLUMNS, rows, style)
+
+
+def _terms(values: flags.FlagValues) -> list["NewTerm"]:
+    one = [clean(values[name].value or "") for name in ("term", "definition", "id")]
+    if any(one) if values["terms"].value else not one[0]:
+        raise InputError("Give either --term, perhaps with --definition and --id, or --terms.")
+    from box_keras.readers.terms import NewTerm, read_terms
+
+    return read_terms(values["terms"].value) if values["terms"].value else [NewTerm(*one)]
+
+
+COMMAND = Command(__doc__, define_flags, run)
+
+if __name__ == "__main__":
+    COMMAND.main()
