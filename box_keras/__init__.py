@@ -80,6 +80,8 @@ __all__ = [
 
 _MODULES = {
     "baselines.build": ("build_baseline",),
+    **dict.fromkeys(("baselines.cones", "baselines.order", "baselines.poincare"), ()),
+    **dict.fromkeys(("baselines.points", "baselines.relational"), ()),
     "baselines.riemannian_adam": ("RiemannianAdam",),
     "boards.callback": ("BoxTensorBoard",),
     "errors": ("BoxKerasError", "DataWarning", "InputError", "TrainingError"),
@@ -127,5 +129,5 @@ def __dir__() -> list[str]:
 def _register_layers(_keras: object) -> None:
     """Makes `import box_keras` enough for `keras.models.load_model`, in either import order."""
     for module in _MODULES:
-        if module.startswith(("layers.", "baselines.")):
+        if module.startswith(("layers.", "baselines.")) and module != "baselines.build":
             importlib.import_module(f"{__name__}.{module}")

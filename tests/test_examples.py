@@ -33,7 +33,7 @@ def test_place_terms(capsys):
 
 @pytest.mark.usefixtures("encoder_files")
 def test_label_space(capsys):
-    label_space.main(["--root=dog.n.01", "--dim=8", "--epochs=20", "--trials=1"])
+    label_space.main(["--root=dog.n.01", "--dim=8", "--epochs=100", "--trials=1"])
     rows = re.findall(r"test mAP ([\d.]+).* ([\d,]+) times", capsys.readouterr().out)
     assert min(float(precision) for precision, _ in rows) > 60
     assert [count == "0" for _, count in rows] == [False, True, True]

@@ -80,6 +80,7 @@ assert not {"tensorflow", "keras"} & set(sys.modules)
         "box_keras, keras",
         "keras, box_keras",
         "box_keras.layers.embedding, keras",
+        "box_keras.models, keras",
         "box_keras.export.serving, keras",
         "box_keras.baselines.cones, keras",
     ],

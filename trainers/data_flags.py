@@ -1,7 +1,6 @@
 """The flags that say which data to read, and how."""
 
 import dataclasses
-from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from absl import flags
@@ -77,17 +76,12 @@ def read_flagged(values: flags.FlagValues) -> "Reading":
     return read_source(source, options)
 
 
-def read_data(values: flags.FlagValues, also: Collection[str] = ()) -> "Hierarchy":
-    """Reads `--data`, and tells on standard error how it was understood.
+def read_data(values: flags.FlagValues) -> "Hierarchy":
+    """Reads `--data`, and tells on standard error how it was understood."""
+    return told(read_flagged(values))
 
-    Args:
-        also: Relations to use beside the usual ones, unless `--relations` chooses.
-    """
-    reading = read_flagged(values)
-    wanted = [one for one in reading.relations if one.used_as or one.name in also]
-    if not values["relations"].value and not all(one.used_as for one in wanted):
-        values["relations"].value = ",".join(one.name for one in wanted)
-        reading = read_flagged(values)
+
+def told(reading: "Reading") -> "Hierarchy":
     hierarchy = reading.require_hierarchy()
     used = [
         f"{one.name}{'' if one.used_as == one.name else f' as {one.used_as}'} "

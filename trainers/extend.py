@@ -16,7 +16,7 @@ from absl import flags
 import box_keras
 from box_keras.errors import InputError
 from box_keras.export.versions import check_exportable, newest
-from box_keras.readers.options import ReadOptions
+from box_keras.readers.options import ReadOptions, assignments
 from box_keras.readers.text import listed, printable
 from trainers import data_flags
 from trainers.command import Command, note, required
@@ -85,9 +85,22 @@ def _additions(values: flags.FlagValues, old: "Space") -> "Hierarchy":
 def _newer(values: flags.FlagValues, old: "Space") -> "Hierarchy":
     stored = old.settings.get("flags", {})
     for name in (field.name for field in dataclasses.fields(ReadOptions)):
-        if _default(values, name, stored.get(name)):
+        if name not in ("relations", "transitive") and _default(values, name, stored.get(name)):
             note(printable(f"Reading with --{name}={stored[name]}, as before"))
-    return data_flags.read_data(values, also=old.relations)
+    reading = data_flags.read_flagged(values)
+    if not values["relations"].present:
+        # Use each of the file's relations that the model has, under the name that it has there.
+        renamed = {was: name for name, was in assignments(stored.get("relations")) if name}
+        wanted = {}
+        for one in reading.relations:
+            own = one.name if one.name in old.relations else one.used_as
+            name = renamed.get(one.name) or renamed.get(one.used_as or "") or own or ""
+            if name in old.relations or (name and "relations" not in stored):
+                wanted[one.name] = name
+        if wanted and wanted != {one.name: one.used_as for one in reading.relations if one.used_as}:
+            values["relations"].value = ",".join(f"{name}={was}" for was, name in wanted.items())
+            reading = data_flags.read_flagged(values)
+    return data_flags.told(reading)
 
 
 def _default(values: flags.FlagValues, name: str, stored: Any) -> bool:
@@ -113,6 +126,7 @@ def _lists(result: "Extension") -> dict[str, Any]:
         "removed_facts": [fact(one) | {"holds": so} for one, so in result.removed_facts.items()],
         "moved": [{"entity": entity, "relation": relation} for entity, relation in result.moved],
         "false_facts": [fact(one) for one in result.false_facts],
+        "missed_facts": [fact(one) for one in result.missed_facts],
     }
 
 
@@ -129,6 +143,7 @@ def _print_changes(result: "Extension") -> None:
             for entity, relation in result.moved
         ],
         "False facts that now hold": [" ".join(one) for one in result.false_facts],
+        "New facts that do not hold": [" ".join(one) for one in result.missed_facts],
     }
     for title, texts in lines.items():
         if texts or title.startswith(("New", "Old")):

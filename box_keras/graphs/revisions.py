@@ -32,14 +32,24 @@ def with_additions(old: Hierarchy, more: Hierarchy) -> Hierarchy:
     return _joined(old, more, names, keeps_facts=True)
 
 
+def pairs_beyond(one: Hierarchy, other: Hierarchy, relation: str) -> np.ndarray:
+    """Returns the pairs that `one` states and `other` does not. They share a numbering."""
+    pairs = one.edges(relation)
+    return pairs[~PairSet(_edges(other, relation)).contains(pairs)]
+
+
 def facts_beyond(one: Hierarchy, other: Hierarchy) -> list[NamedFact]:
-    """Returns the facts that `one` states and `other` does not. They share a numbering."""
-    facts = []
-    for relation in one.relations:
-        pairs = one.edges(relation)
-        pairs = pairs[~PairSet(_edges(other, relation)).contains(pairs)]
-        facts += [(head, relation, tail) for head, tail in one.named(pairs)]
-    return facts
+    return [
+        (head, relation, tail)
+        for relation in one.relations
+        for head, tail in one.named(pairs_beyond(one, other, relation))
+    ]
+
+
+def has_facts(hierarchy: Hierarchy) -> np.ndarray:
+    """Marks the entities that some fact names. A retired one has none."""
+    ends = np.concatenate([hierarchy.edges(one).ravel() for one in hierarchy.relations])
+    return np.bincount(ends, minlength=hierarchy.n_entities) > 0
 
 
 def _joined(old: Hierarchy, new: Hierarchy, names: Sequence[str], keeps_facts: bool) -> Hierarchy:
@@ -52,6 +62,9 @@ def _joined(old: Hierarchy, new: Hierarchy, names: Sequence[str], keeps_facts: b
         texts[number[given != ""]] = given[given != ""]
         return texts.tolist()
 
+    # A label that passes to another id must not become ambiguous.
+    taken = set() if keeps_facts else set(new.labels)
+    labels = ["" if label in taken else label for label in old.labels]
     edges = {}
     for relation in dict.fromkeys([*old.relations, *new.relations]):
         kept = _edges(old, relation) if keeps_facts else as_edges([])
@@ -63,7 +76,7 @@ def _joined(old: Hierarchy, new: Hierarchy, names: Sequence[str], keeps_facts: b
         list(numbers),
         edges,
         transitive=further | old.transitive,
-        labels=column(old.labels, new.labels),
+        labels=column(labels, new.labels),
         definitions=column(old.definitions, new.definitions),
         source=old.source if keeps_facts else new.source,
     )

@@ -3,6 +3,7 @@
 import dataclasses
 import time
 import warnings
+from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -11,12 +12,13 @@ from box_keras import checks
 from box_keras.errors import DataWarning, InputError
 from box_keras.fitting import fit
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.graphs.revisions import NamedFact, facts_beyond, revised, with_additions
+from box_keras.graphs.revisions import NamedFact, facts_beyond, has_facts, revised, with_additions
 from box_keras.growth.change import Change
 from box_keras.growth.mending import Mending
 from box_keras.growth.weights import grown_model
 from box_keras.models import SCORE, small_weights
-from box_keras.readers.text import listed
+from box_keras.readers.additions import new_cycle
+from box_keras.readers.text import listed, quoted
 from box_keras.settings import Settings
 from box_keras.space.base import Space
 from box_keras.space.boxes import BoxSpace
@@ -39,6 +41,7 @@ class Extension(Generic[_Space]):
         moved: The (entity, relation) of each old box that changed. The first relation's box is
             the entity's own.
         false_facts: Those that the change made hold, and that moving boxes did not cure.
+        missed_facts: Those of `added_facts` that do not hold.
     """
 
     space: _Space
@@ -48,6 +51,7 @@ class Extension(Generic[_Space]):
     removed_facts: dict[NamedFact, bool]
     moved: list[tuple[str, str]]
     false_facts: list[NamedFact]
+    missed_facts: list[NamedFact]
 
     def counts(self) -> dict[str, int]:
         return {one.name: len(getattr(self, one.name)) for one in dataclasses.fields(self)[1:]}
@@ -84,7 +88,7 @@ def extend(
         InputError: The hierarchies do not belong together, or only `refit` can extend this model.
 
     Warns:
-        DataWarning: The model now accepts false facts that it did not accept before.
+        DataWarning: There are `false_facts` or `missed_facts`, or `add` looks mistaken.
     """
     start, seed = time.perf_counter(), checks.whole("seed", seed, least=0)
     old = space.hierarchy
@@ -103,28 +107,31 @@ def extend(
         grown, is_moved, false_facts = _mended(space, new, seed)
         grown.metrics = {"all_pairs": grown.evaluate(), "seconds": time.perf_counter() - start}
     grown.k, grown.settings = space.k, space.settings | grown.settings
-    removed = facts_beyond(old, new)
-    heads, relations, tails = zip(*removed, strict=True) if removed else ((), (), ())
-    still = grown.holds(heads, tails, relations).tolist() if removed else []
+    added = _holding(grown, facts_beyond(new, old))
     slots, entities = np.divmod(np.flatnonzero(is_moved), old.n_entities)
     result = Extension(
         grown,
         list(new.names[old.n_entities :]),
         retired,
-        facts_beyond(new, old),
-        dict(zip(removed, still, strict=True)),
+        list(added),
+        _holding(grown, facts_beyond(old, new)),
         [(old.names[at], old.relations[slot]) for at, slot in zip(entities, slots, strict=True)],
         false_facts,
+        [fact for fact, holds in added.items() if not holds],
     )
     grown.metrics["extension"] = result.counts()
-    if false_facts:
-        warnings.warn(
-            f"{len(false_facts):,} false facts hold after this change, such as "
-            f"{' '.join(false_facts[0])!r}. To lay all boxes out anew, use refit.",
-            DataWarning,
-            stacklevel=2,
-        )
+    for facts, what in (false_facts, "false facts hold"), (result.missed_facts, "new facts fail"):
+        if facts:
+            example = quoted(" ".join(facts[0]))
+            remedy = "Raise `dim`, or train longer" if refit else "To train anew, use refit"
+            text = f"{len(facts):,} {what} after this change, such as {example}. {remedy}."
+            warnings.warn(text, DataWarning, stacklevel=2)
     return result
+
+
+def _holding(space: Space, facts: list[NamedFact]) -> dict[NamedFact, bool]:
+    heads, relations, tails = ([fact[end] for fact in facts] for end in range(3))
+    return dict(zip(facts, space.holds(heads, tails, relations).tolist(), strict=True))
 
 
 def _newer(
@@ -138,14 +145,12 @@ def _newer(
         )
     if whole is None:
         new = with_additions(old, given[0])
-        _warn_of_strays(new, old.n_entities)
+        for doubt in _doubts(old, new):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
         return new, []
-    has_facts = np.zeros(old.n_entities, dtype=bool)
-    for relation in old.relations:
-        has_facts[old.edges(relation)] = True
-    present = set(whole.names)
-    retired = [name for at, name in enumerate(old.names) if name not in present and has_facts[at]]
-    if 2 * len(retired) > has_facts.sum():
+    present, was_live = set(whole.names), np.flatnonzero(has_facts(old)).tolist()
+    retired = [old.names[at] for at in was_live if old.names[at] not in present]
+    if 2 * len(retired) > len(was_live):
         raise InputError(
             f"The newer hierarchy lacks {len(retired):,} of the model's {old.n_entities:,} "
             f"entities, such as {retired[0]!r}. If it has only further facts, pass it as --add. "
@@ -154,16 +159,17 @@ def _newer(
     return revised(old, whole), retired
 
 
-def _warn_of_strays(new: Hierarchy, n_old: int) -> None:
-    """A misspelt parent, or a file read backwards, shows as a new root."""
+def _doubts(old: Hierarchy, new: Hierarchy) -> Iterator[str]:
+    """A misspelt parent, or a fact read backwards, shows as a new root or a new cycle."""
     children, parents = new.edges().T
-    if strays := [new.names[at] for at in np.setdiff1d(parents[parents >= n_old], children)]:
-        warnings.warn(
-            f"These parents are new, and have no parent themselves: {listed(strays)}. If they "
-            "should be old entities, check their spelling, and which column is the child.",
-            DataWarning,
-            stacklevel=4,
+    if strays := np.setdiff1d(parents[parents >= old.n_entities], children).tolist():
+        yield (
+            "These parents are new, and have no parent themselves: "
+            f"{listed(new.names[at] for at in strays)}. If they should be old entities, check "
+            "their spelling, and which column is the child."
         )
+    if report := new_cycle(old, new):
+        yield report
 
 
 def _mended(space: Space, new: Hierarchy, seed: int) -> tuple[Space, np.ndarray, list[NamedFact]]:

@@ -44,6 +44,7 @@ class BoxLabelHead(VersionedLayer):
         edges: The (child, parent) pairs, as positions in `labels`.
         dim: The number of dimensions.
         temperature: See `BoxScore`, also for `beta`.
+        aliases: A second name for each label, or `""`, which `targets` also takes.
     """
 
     def __init__(
@@ -53,10 +54,11 @@ class BoxLabelHead(VersionedLayer):
         dim: int,
         temperature: float = DEFAULT_TEMPERATURE,
         beta: float = 0.3,
+        aliases: Sequence[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self._labels = Hierarchy(labels, {"is_a": edges})
+        self._labels = Hierarchy(labels, {"is_a": edges}, labels=aliases)
         self.dim = checks.whole("dim", dim)
         self.temperature = checks.positive("temperature", temperature)
         self.beta = checks.positive("beta", beta, or_zero=True)
@@ -103,7 +105,8 @@ class BoxLabelHead(VersionedLayer):
             ranks = stats.rankdata(corners.reshape(2 * len(chosen), -1), axis=0) - 1
             even = (2 * ranks / (len(ranks) - 1) - 1) * checks.positive("spread", spread)
             corners = even.reshape(corners.shape) + np.sign(_EVERYTHING)
-        head = cls(part.names, part.reduction(), corners.shape[2], trainable=trainable, **options)
+        options |= {"aliases": part.labels, "trainable": trainable}
+        head = cls(part.names, part.reduction(), corners.shape[2], **options)
         head.corners.assign(corners)
         return head
 
@@ -148,4 +151,5 @@ class BoxLabelHead(VersionedLayer):
     def get_config(self) -> dict[str, Any]:
         geometry = {"dim": self.dim, "temperature": self.temperature, "beta": self.beta}
         data = {"labels": list(self.labels), "edges": self.edges.tolist()}
+        data["aliases"] = list(self._labels.labels)
         return {**super().get_config(), **data, **geometry}

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse, special
 
 from box_keras.graphs.edges import adjacency, neighbours
+from box_keras.graphs.revisions import has_facts
 from box_keras.placing.wording import Wording
 from box_keras.space.boxes import BoxSpace
 from box_keras.text.terms import Term, terms_of
@@ -33,6 +34,7 @@ class Evidence:
         self._space, self._encode, self.terms = space, encode, terms_of(space.hierarchy)
         self.parents = adjacency(space.hierarchy.edges(), len(self.terms))
         self.children = sparse.csr_array(self.parents.T)
+        self._retired = np.flatnonzero(~has_facts(space.hierarchy))
         self._wording = Wording(self.terms)
         self._names = encode([term.name for term in self.terms])
         self._texts = encode([term.text for term in self.terms])
@@ -61,6 +63,7 @@ class Evidence:
         text: np.ndarray,
         kind: np.ndarray,
     ) -> Candidates:
+        hidden = np.append(hidden, self._retired)
         by_text[hidden] = by_name[hidden] = -np.inf
         nearest, mentions = _top(by_text, _NEAREST), self._wording.mentions(term)
         near = np.concatenate([nearest, _top(by_name, _VOTERS)])

@@ -9,7 +9,6 @@ import numpy as np
 
 from box_keras import checks
 from box_keras.errors import DataWarning, InputError
-from box_keras.graphs.edges import neighbours
 from box_keras.graphs.order import reached
 from box_keras.placing.evidence import Encoder, Evidence
 from box_keras.placing.ranker import Ranker
@@ -106,7 +105,7 @@ class Placer:
             terms = terms if is_defined else [Term(term.name) for term in terms]
             found = list(evidence.of(terms, list(leaves[:, None])))
             truth = [
-                np.isin(one.entities, neighbours(evidence.parents, leaf[None]))
+                np.isin(one.entities, evidence.parents[[leaf]].indices)
                 for one, leaf in zip(found, leaves, strict=True)
             ]
             self._rankers[is_defined] = Ranker([one.evidence for one in found], truth)

@@ -1,6 +1,8 @@
 """New terms: the list that `place` reads, and the proposals that it writes for `extend`."""
 
+import itertools
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from box_keras.readers.tables import delimited
 from box_keras.readers.text import clean, is_comment, lines, quoted, unguarded
 
 _TERM, _DEFINITION = ("term", "name", "label"), ("definition", "description", "gloss")
+_KNOWN = frozenset([*_TERM, *_DEFINITION, "id", "rank", "parent"])
 
 Record = dict[str, str]
 
@@ -45,10 +48,12 @@ def read_proposals(path: str | os.PathLike[str]) -> Draft | None:
         rank, term = record.get("rank", ""), _new_term(record)
         if not (term.term and record.get("parent") and rank.removesuffix(".0").isdecimal()):
             raise InputError(
-                f"{path}: {place} needs a term, a parent and a whole number as its rank."
+                f"{path}: {place} needs a term, a parent and a whole number as its rank. "
+                "If place did not write this file, give --columns."
             )
-        draft.annotate(term.id or term.term, term.term if term.id else "", term.definition)
         ranked.setdefault(term.id or term.term, []).append((float(rank), record["parent"]))
+    for term in _distinct([_new_term(record) for _, record in records]):
+        draft.annotate(term.id or term.term, term.term if term.id else "", term.definition)
     for name, parents in ranked.items():
         best = min(parents)[0]
         for parent in (parent for rank, parent in parents if rank == best):
@@ -66,7 +71,16 @@ def _terms(text: str) -> list[NewTerm]:
             raise InputError(f"{place} has no term. Give each a {' or '.join(map(quoted, _TERM))}.")
     if not terms:
         raise InputError("There is no term. Write one a line.")
-    return list(dict.fromkeys(terms))
+    return _distinct(terms)
+
+
+def _distinct(terms: list[NewTerm]) -> list[NewTerm]:
+    first: dict[str, NewTerm] = {}
+    for term in terms:
+        if first.setdefault(term.id or term.term, term) != term:
+            name = quoted(term.id or term.term)
+            raise InputError(f"{name} stands for two different terms. Give each an id of its own.")
+    return list(first.values())
 
 
 def _new_term(record: Record) -> NewTerm:
@@ -91,7 +105,9 @@ def _records(text: str, marks: tuple[str, ...]) -> Iterator[tuple[str, Record]]:
         return
     for at, row in enumerate(grid.rows[:TITLE_ROWS]):
         header = [cell.casefold() for cell in row]
-        if len(header) > 1 and set(header) & set(marks) and not is_comment(row[0]):
+        is_first = all(len(above) < 2 or is_comment(above[0]) for above in grid.rows[:at])
+        is_sure = len(_KNOWN.intersection(header)) > 1 or (is_first and "term" in header)
+        if len(header) > 1 and set(header) & set(marks) and is_sure and not is_comment(row[0]):
             for line, cells in zip(grid.numbers[at + 1 :], grid.rows[at + 1 :], strict=True):
                 if len(cells) > len(header):
                     raise InputError(
@@ -112,8 +128,12 @@ def _texts(item: dict[str, Any]) -> Record:
 
 
 def _lines(text: str) -> Iterator[tuple[str, Record]]:
-    for number, line in enumerate(lines(text), 1):
+    """A first line `term` makes the file a table of one column, in which quotes enclose cells."""
+    header = re.findall(r"\w+", text.partition("\n")[0].casefold())
+    is_table = header[:1] == ["term"] and _KNOWN.issuperset(header)
+    for number, line in itertools.islice(enumerate(lines(text), 1), is_table, None):
         term, _, definition = map(clean, line.partition("\t"))
-        is_header = number == 1 and term.casefold().partition(",")[0] in _TERM
-        if line.strip() and not is_comment(line) and not is_header:
+        if is_table and len(term) > 1 and term[0] == term[-1] == '"':
+            term = term[1:-1].replace('""', '"')
+        if line.strip() and not is_comment(line):
             yield f"Line {number:,}", {"term": term, "definition": definition}

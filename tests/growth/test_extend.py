@@ -169,6 +169,14 @@ def test_what_cannot_be_held_is_said():
     assert len(again.moved) == 4
 
 
+def test_a_new_fact_that_does_not_hold_is_said():
+    model = box_keras.build_model(2, 2, beta=0.3, initializer=box_keras.UniformBoxes(1.0))
+    blurred = box_keras.BoxSpace(model, numbered(2, [[1, 0]]), {"is_a": 0.85})
+    with pytest.warns(DataWarning, match="1 new facts fail"):
+        result = extend(blurred, add=Hierarchy.from_edges([("x", "n1")]))
+    assert result.missed_facts == [("x", "is_a", "n1")]
+
+
 def test_trained_gumbel_boxes_take_leaves_and_derived_ones_need_a_refit():
     data, more = random_dag(150, 0, parts=40), Hierarchy.from_edges([("new", "n7")])
     trained = box_keras.fit(data, recipe="annealed", epochs=60)
@@ -191,6 +199,10 @@ def test_labels_name_old_entities_and_texts_are_kept():
     assert (new.hierarchy.labels, new.hierarchy.definitions[4]) == ((*old.labels, ""), "striped")
     with pytest.raises(InputError, match="2 entities have the label 'twin'"):
         extend(space, add=Hierarchy.from_edges([("x", "twin")]))
+    successor = Hierarchy(["n0", "c", "n2", "n3"], {"is_a": old.edges()}, labels=old.labels)
+    assert extend(space, successor).space.holds("cat", "top")
+    with pytest.warns(DataWarning, match="'n0 is_a n1' closes a cycle"):
+        extend(space, add=Hierarchy.from_edges([("top", "cat")]))
     with pytest.warns(DataWarning, match="new, and have no parent themselves: 'catt'"):
         extend(space, add=Hierarchy.from_edges([("x", "catt")]))
 

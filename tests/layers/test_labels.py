@@ -58,6 +58,12 @@ def test_whatever_the_weights_no_label_is_likelier_than_an_ancestor(beta):
     assert (log_p[:, child] < log_p[:, ancestor] - 0.1).mean() > 0.5
 
 
+def test_an_entitys_label_names_it_also_after_a_reload():
+    space = space_of(numbered(2, [[1, 0]], labels=["pet", "dog"]))
+    head = BoxLabelHead.from_config(BoxLabelHead.from_space(space, ["dog", "pet"]).get_config())
+    assert (head.labels, head.targets(["pet"]).tolist()) == (("n1", "n0"), [[0, 1]])
+
+
 def test_some_labels_keep_their_order_across_the_levels_left_out():
     head = BoxLabelHead.from_space(space_of(vehicles()), ["sedan", "vehicle", "dwelling"])
     assert head.edges.tolist() == [[0, 1]]

@@ -64,6 +64,12 @@ def test_the_ranker_recovers_known_probabilities():
         np.testing.assert_allclose(ranker.probabilities(one), truth[:-1], atol=0.04)
 
 
+def test_a_retired_entity_is_not_proposed(space):
+    kept = np.delete(np.arange(len(space.names)), space.names.index("toy drum"))
+    placer = Placer(box_keras.extend(space, space.hierarchy.subset(kept)).space, bag_of_words)
+    assert "toy drum" not in dict(placer.propose("red toy drum", limit=None))
+
+
 def test_a_known_term_is_not_put_below_itself(space):
     placer = Placer(space, bag_of_words)
     with pytest.warns(DataWarning, match="in the hierarchy already"):

@@ -60,6 +60,26 @@ def test_relations_take_the_models_names(written):
         read_additions(path, parts)
 
 
+@pytest.mark.parametrize(
+    ("row", "relations"),
+    [("car,narrower,van", "is_a=narrower"), ("van,_hypernym,car", "_hypernym")],
+)
+def test_the_relations_flag_means_what_it_meant_to_fit(written, row, relations):
+    path = written(f"head,relation,tail\n{row}\n")
+    more = read_additions(path, vehicles(), ReadOptions(relations=relations))
+    assert facts(more) == {("van", "is_a", "car")}
+
+
+def test_options_are_obeyed_or_refused(written):
+    path = written("term,rank,parent\nvehicle,class,sedan\n")
+    columns = "child=term,parent=parent"
+    assert facts(read_additions(path, vehicles(), ReadOptions(columns=columns)))
+    with pytest.raises(InputError, match="'vehicle is_a sedan' closes a cycle"):
+        read_additions(path, vehicles(), ReadOptions(columns=columns, cycles="error"))
+    with pytest.raises(InputError, match="'has_part', which is no new relation"):
+        read_additions(path, vehicles(), ReadOptions(columns=columns, transitive="has_part"))
+
+
 def test_a_proposal_keeps_its_label_and_definition_and_a_broken_one_is_named(written):
     path = written('term,id,rank,parent,definition\nvan,V1,1,car,"big, boxy"\n')
     more = read_additions(path, vehicles())
@@ -72,7 +92,9 @@ def test_a_proposal_keeps_its_label_and_definition_and_a_broken_one_is_named(wri
     ("text", "expected"),
     [
         ("rock, paper\n\n# remark\nred van\n", [("rock, paper", "", ""), ("red van", "", "")]),
-        ("term\nvan\nvan\n", [("van", "", "")]),
+        ('term\nvan\nvan\n"a, b"\n', [("van", "", ""), ("a, b", "", "")]),
+        ("label\nvan\n", [("label", "", ""), ("van", "", "")]),
+        ("van\tbig\nterm\ta word\n", [("van", "big", ""), ("term", "a word", "")]),
         ("van\tbig, boxy\nbus\n", [("van", "big, boxy", ""), ("bus", "", "")]),
         ('Definition,ID,Name\n"big, boxy",007,van\n', [("van", "big, boxy", "007")]),
         ('["van", {"term": "bus", "definition": "long"}]', [("van", "", ""), ("bus", "long", "")]),
@@ -86,6 +108,7 @@ def test_terms(written, text, expected):
     ("text", "message"),
     [
         (" \n", "is empty"),
+        ("boxer\ta dog\nboxer\ta fighter\n", "'boxer' stands for two different terms"),
         ("term,definition\n", "There is no term"),
         ("term,definition\nvan,big\n,boxy\n", "Line 3 has no term"),
         ("term,definition\nvan,big, boxy\n", "Line 2 has more cells"),

@@ -40,6 +40,11 @@ def test_a_newer_file_is_read_as_the_old_one_was_and_every_change_is_told(run, t
     assert (set(new.ancestors("pug")), new.k) == ({"cat", "pet"}, 7)
     assert list(new.ancestors("pug", "eats")) == ["meat"]
     assert box_keras.load(folder / "1").holds("pug", "dog")
+    data.write_text(old.replace("pug,eats,meat\n", ""))  # the last of a relation
+    assert (
+        "'pug eats meat'"
+        in run("extend", f"--model_dir={folder}/1", f"--data={data}", "--dry_run").out
+    )
 
 
 def test_a_relation_of_a_model_from_python_is_not_dropped(run, tmp_path):
