@@ -4,7 +4,7 @@ import pytest
 import box_keras
 from box_keras import BoxSpace, Hierarchy, InputError
 from tests import oracles
-from tests.samples import vehicles
+from tests.samples import numbered, vehicles
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +81,14 @@ def test_a_model_of_ones_own_can_be_wrapped_and_trained_on(tmp_path):
     with pytest.raises(InputError, match="not finite"):
         space.export(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {"1", "models.config"}
+
+
+def test_many_models_in_one_process_get_no_warning_of_retracing(caplog, monkeypatch):
+    from tensorflow.python.eager.polymorphic_function import polymorphic_function as tracing
+
+    counter = tracing._FrequentTracingDetectorManager()  # it warns only twice in a process
+    monkeypatch.setattr(tracing, "_frequent_tracing_detector_manager", counter)
+    for _ in range(6):
+        space = box_keras.BoxSpace(box_keras.build_model(2), numbered(2, [[1, 0]]))
+        space.probability("n1", "n0")
+    assert "retracing" not in caplog.text

@@ -8,7 +8,12 @@ import tensorflow as tf
 
 from box_keras.baselines.build import baseline_name
 from box_keras.errors import InputError
-from box_keras.evaluation.blocks import grid_in_blocks, pairs_in_blocks, require_tensorflow
+from box_keras.evaluation.blocks import (
+    graph_of,
+    grid_in_blocks,
+    pairs_in_blocks,
+    require_tensorflow,
+)
 from box_keras.models import SCORE, table_layer
 
 _PAIRS_AT_ONCE = 2**22
@@ -37,8 +42,8 @@ class BaselineScorer:
         def row(head: tf.Tensor, tails: tf.Tensor, relation: tf.Tensor) -> tf.Tensor:
             return score.log_probability(score.energy(head, tails, relation, 0), relation)
 
-        self._pairs = tf.function(pairs, autograph=False, reduce_retracing=True)
-        self._block = tf.function(pairs, autograph=False, jit_compile=True)
+        self._pairs = graph_of(pairs, reduce_retracing=True)
+        self._block = graph_of(pairs, jit_compile=True)
         self._grid = grid_in_blocks(row)
 
     def log_probability(self, pairs: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Runs a score over many pairs in blocks of one shape, so that XLA compiles it once."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,15 @@ def require_tensorflow() -> None:
         )
 
 
+def graph_of(function: Callable[..., Any], *signature: tf.TensorSpec, **options: bool) -> Any:
+    """Returns a `tf.function` that belongs to one model.
+
+    TensorFlow counts traces by a function's code, and would warn of needless retracing when several
+    models have one each. A `partial` has no code.
+    """
+    return tf.function(functools.partial(function), signature or None, autograph=False, **options)
+
+
 def pairs_in_blocks(
     pairs: np.ndarray, inputs: Callable[[np.ndarray], Any], plain: Any, compiled: Any
 ) -> np.ndarray:
@@ -37,9 +47,10 @@ def grid_in_blocks(row: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:
         row: Scores one head `(..., 1)` against all tails `(..., n)`, given any further arguments.
     """
 
-    @tf.function(jit_compile=True, autograph=False)
-    def compiled(heads: tf.Tensor, tails: tf.Tensor, *more: tf.Tensor) -> tf.Tensor:
+    def rows(heads: tf.Tensor, tails: tf.Tensor, *more: tf.Tensor) -> tf.Tensor:
         return tf.map_fn(lambda head: row(head[..., None], tails, *more), heads)
+
+    compiled = graph_of(rows, jit_compile=True)
 
     def grid(heads: np.ndarray, tails: np.ndarray, *more: np.ndarray) -> np.ndarray:
         columns = tf.constant(np.ascontiguousarray(np.moveaxis(tails, 0, -1)))

@@ -8,7 +8,12 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras.errors import InputError
-from box_keras.evaluation.blocks import grid_in_blocks, pairs_in_blocks, require_tensorflow
+from box_keras.evaluation.blocks import (
+    graph_of,
+    grid_in_blocks,
+    pairs_in_blocks,
+    require_tensorflow,
+)
 from box_keras.geometry import boxes
 from box_keras.graphs.dominance import dominated
 from box_keras.graphs.edges import as_edges
@@ -49,10 +54,9 @@ class Scorer:
             return boxes.least_overlap(boxes.unstack(head), least, *geometry)
 
         # For a small batch, a graph is several times as fast as eager mode.
-        graph = functools.partial(tf.function, autograph=False)
-        self._pairs, self._block = graph(pairs, [some, some]), graph(pairs, jit_compile=True)
-        self._grid, self._volume = grid_in_blocks(row), graph(volume, [some])
-        self._overlap = graph(overlap, [some, tf.TensorSpec([], some.dtype)])
+        self._pairs, self._block = graph_of(pairs, some, some), graph_of(pairs, jit_compile=True)
+        self._grid, self._volume = grid_in_blocks(row), graph_of(volume, some)
+        self._overlap = graph_of(overlap, some, tf.TensorSpec([], some.dtype))
         self.boxes = np.asarray(self._embedding.boxes)
         self._head_limits: dict[tuple[int, float], np.ndarray] = {}
 

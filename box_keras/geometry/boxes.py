@@ -80,6 +80,13 @@ def intersection(a: Box, b: Box, beta: Tensor = 0.0) -> Box:
     return smooth_maximum(a[0], b[0], beta), -smooth_maximum(-a[1], -b[1], beta)
 
 
+def intersection_along(some: Box, beta: float, axis: int) -> Box:
+    """Intersects many boxes. XLA would inline a chain of `intersection` into each of its uses."""
+    if beta == 0:
+        return ops.max(some[0], axis), ops.min(some[1], axis)
+    return beta * ops.logsumexp(some[0] / beta, axis), -beta * ops.logsumexp(-some[1] / beta, axis)
+
+
 def log_volume(box: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1) -> Tensor:
     """Returns the logarithm of the soft volume."""
     return log_volume_of_sides(box[1] - box[0], temperature, beta, axis)

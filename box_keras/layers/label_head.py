@@ -1,6 +1,5 @@
 """`BoxLabelHead`."""
 
-import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, Self
 
@@ -123,9 +122,8 @@ class BoxLabelHead(VersionedLayer):
         """The labels' boxes as they are scored, shape `(n_labels, 2, dim)`."""
         everything = np.broadcast_to(_EVERYTHING, (1, 2, self.dim)).astype(self.compute_dtype)
         table = ops.concatenate([self.corners, everything])
-        lines = map(boxes.unstack, ops.unstack(ops.take(table, self._lines.T, axis=0)))
-        cut = functools.partial(boxes.intersection, beta=_CUT_SOFTNESS * self.beta)
-        return boxes.stack(functools.reduce(cut, lines))
+        lines = boxes.unstack(ops.take(table, self._lines, axis=0))
+        return boxes.stack(boxes.intersection_along(lines, _CUT_SOFTNESS * self.beta, axis=1))
 
     def targets(self, examples: Iterable[str | Iterable[str]]) -> np.ndarray:
         """Returns a row for each example's label or labels: 1 for them and their ancestors."""

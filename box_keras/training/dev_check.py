@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+from box_keras.evaluation.blocks import graph_of
 from box_keras.evaluation.f1 import best_f1
 from box_keras.graphs.splits import LabelledPairs
 from box_keras.training.objectives import Scores
@@ -23,10 +24,9 @@ class DevCheck:
             ends = step.rows(nodes[0]), step.rows(nodes[1])
             return tf.stack(step.objective.scores(*ends, nodes[1] // n_entities))
 
-        self._score = tf.function(
+        self._score = graph_of(
             lambda blocks: tf.map_fn(block, blocks, fn_output_signature=tf.float32),
             jit_compile=True,
-            autograph=False,
         )
 
     def best(self) -> tuple[float, int]:

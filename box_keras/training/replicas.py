@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras.errors import InputError
+from box_keras.evaluation.blocks import graph_of
 from box_keras.training.dataset import BatchShape
 from box_keras.training.devices import with_workers
 from box_keras.training.step import CompiledStep
@@ -40,7 +41,7 @@ class Replicas:
         for device in strategy.extended.worker_devices if strategy else [""]:
             with tf.device(device):
                 self.steps.append(make_step())
-        self._loop = tf.function(self._steps, autograph=False)
+        self._loop = graph_of(self._steps)
 
     def run(self, batches: tf.Tensor, progress: float, rate: float) -> np.ndarray:
         """Does what `CompiledStep.run` does."""
@@ -79,4 +80,4 @@ class Replicas:
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
-    return tf.function(function, jit_compile=True, autograph=False)
+    return graph_of(function, jit_compile=True)

@@ -7,6 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from box_keras.evaluation.blocks import graph_of
 from box_keras.training.dataset import BatchShape
 from box_keras.training.objectives import Batch, Columns, Objective
 from box_keras.training.tables import AllRows, Parts, Pending, Table, TouchedRows
@@ -48,7 +49,7 @@ class CompiledStep:
             self._variables += [*objective.weights, *self._optimizers[1].variables]
         self.device = objective.table.value.device
         self.load()
-        self.compiled = tf.function(self._loop, jit_compile=True, autograph=False)
+        self.compiled = graph_of(self._loop, jit_compile=True)
 
     def run(self, batches: tf.Tensor, progress: float, rate: float) -> np.ndarray:
         """Makes one update for each batch. Returns the sum of the losses and of the penalties.

@@ -52,3 +52,14 @@ def test_laws_of_boxes(seed, beta):
     lower, upper = boxes.intersection(a, b)
     enough = np.asarray(upper - lower >= boxes.least_overlap(a, 0.01, 0.3, beta)).all(axis=1)
     assert enough[reaches].all()
+
+
+@pytest.mark.parametrize("beta", [0.0, 0.3])
+def test_an_intersection_along_an_axis_is_that_of_its_boxes(beta):
+    some = oracles.boxes_of(np.random.default_rng(0).normal(size=(4, 5, 2, 3)))
+    found = boxes.intersection_along(boxes.unstack(ops.array(some, "float32")), beta, axis=1)
+    for corner, faces, sign in zip(found, np.moveaxis(some, 2, 0), (1, -1), strict=True):
+        smooth = beta * np.log(np.exp(sign * faces / beta).sum(axis=1)) if beta else None
+        np.testing.assert_allclose(
+            sign * np.asarray(corner), smooth if beta else (sign * faces).max(axis=1), atol=1e-5
+        )
