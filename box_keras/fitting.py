@@ -67,7 +67,7 @@ def fit(
     if not len(hierarchy.containment_graph()):
         raise InputError("There is nothing to embed: no edge joins two different entities.")
     train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
-    if watch and (run_dir is None or chosen.model in BASELINES):
+    if watch is not None and len(watch) and (run_dir is None or chosen.model in BASELINES):
         raise InputError("`watch` needs a `run_dir` to draw into, and a model of boxes.")
     board = None if run_dir is None else Board(run_dir, hierarchy, watch).write
     grow_memory_on_demand()

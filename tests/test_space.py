@@ -83,6 +83,13 @@ def test_a_model_of_ones_own_can_be_wrapped_and_trained_on(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"1", "models.config"}
 
 
+def test_boxes_whose_scores_could_overflow_are_refused():
+    model = box_keras.build_model(2)
+    model.set_weights([np.full((2, 2, 5), 1e37)])
+    with pytest.raises(InputError, match="reach beyond"):
+        BoxSpace(model, numbered(2, [[1, 0]]))
+
+
 def test_many_models_in_one_process_get_no_warning_of_retracing(caplog, monkeypatch):
     from tensorflow.python.eager.polymorphic_function import polymorphic_function as tracing
 

@@ -15,6 +15,7 @@ from box_keras.evaluation.blocks import require_tensorflow
 from box_keras.evaluation.f1 import best_f1
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import IS_A, Hierarchy
+from box_keras.plots.scene import checked_dims
 from box_keras.whole_files import check_writable
 
 _DEV_BATCH = 8192
@@ -49,18 +50,24 @@ class BoxTensorBoard(keras.callbacks.Callback):
         super().__init__()
         require_tensorflow()
         check_writable(log_dir)
-        self._log_dir, self._hierarchy, self._drawn = log_dir, hierarchy, (watch, dims)
+        if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
+            raise InputError(
+                f"`dev` must be a pair of arrays, (inputs, labels). Received: {type(dev).__name__}"
+            )
+        self._log_dir, self._hierarchy, self._watch, self._dims = log_dir, hierarchy, watch, dims
         self._dev, self._every = dev, checks.whole("every", every)
 
     def on_train_begin(self, logs: Any = None) -> None:
-        n_boxes = box_layers(self.model)[0].n_nodes
+        embedding = box_layers(self.model)[0]
+        n_boxes = embedding.n_nodes
         data = self._hierarchy or Hierarchy(list(map(str, range(n_boxes))), {IS_A: as_edges([])})
         if data.n_nodes != n_boxes:
             raise InputError(
                 f"The model has {n_boxes} boxes, but the hierarchy needs {data.n_nodes}: "
                 "one for each entity and relation."
             )
-        self._board = Board(self._log_dir, data, *self._drawn)
+        dims = None if self._dims is None else checked_dims(self._dims, embedding.dim)
+        self._board = Board(self._log_dir, data, self._watch, dims)
         self._writer = tf.summary.create_file_writer(os.fspath(self._log_dir))
         self._penalty = tf.function(self._regularisers, autograph=False)
         self._done = 0

@@ -26,8 +26,8 @@ class Picture:
         self, hierarchy: Hierarchy, watch: str | Sequence[str], dims: Sequence[int] | None
     ) -> None:
         self._hierarchy, self._dims = hierarchy, dims
-        self._watched = select(hierarchy, watch) if watch else None
-        if watch:
+        self._watched = select(hierarchy, watch) if watch is not None and len(watch) else None
+        if self._watched:
             require_matplotlib()
 
     def write(self, embedding: BoxEmbedding, temperature: float, step: int, is_final: bool) -> None:

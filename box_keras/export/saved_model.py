@@ -1,21 +1,26 @@
 """Writes and reads one version of an exported model."""
 
+import contextlib
 import os
+import tempfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from box_keras.errors import BoxKerasError, InputError, reason_of
 from box_keras.export import versions
 from box_keras.export.architecture import blank_model
 from box_keras.export.record import Record
-from box_keras.export.server_files import write_config, write_warm_up
+from box_keras.export.server_files import check_warm_up, write_config, write_warm_up
 from box_keras.export.serving import ServingModule
 from box_keras.models import small_weights, table_layer
 
 _VARIABLE = "{}/.ATTRIBUTES/VARIABLE_VALUE"
+_PATTERN = set("[*?\\") - {os.sep}
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
 
 
@@ -43,14 +48,15 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
     version = versions.newest(folder)
     try:
         record = Record.read(version)
-        weights = tf.train.load_checkpoint(os.fspath(version / "variables" / "variables"))
-        table = weights.get_tensor(_VARIABLE.format("table"))
+        check_warm_up(version)
+        weights = _weights(version)
+        table = weights[_VARIABLE.format("table")]
         model = blank_model(record.architecture, record.hierarchy, table.shape[-1])
         if table.shape != tuple(table_layer(model).table.shape):
             raise ValueError("its weights and its names do not belong together")
         table_layer(model).table.assign(table)
         for name, weight in small_weights(model).items():
-            weight.assign(weights.get_tensor(_VARIABLE.format(f"score/{name}")))
+            weight.assign(weights[_VARIABLE.format(f"score/{name}")])
     except InputError:
         raise
     except _DAMAGE as error:
@@ -59,3 +65,21 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
             "again, or name an earlier version's folder."
         ) from error
     return model, record
+
+
+def _weights(version: Path) -> dict[str, np.ndarray]:
+    """Reads every stored tensor, needed or not, so that any damage to their file shows."""
+    with _without_patterns(version / "variables") as folder:
+        reader = tf.train.load_checkpoint(os.fspath(folder / "variables"))
+        return {name: reader.get_tensor(name) for name in reader.get_variable_to_shape_map()}
+
+
+@contextlib.contextmanager
+def _without_patterns(folder: Path) -> Iterator[Path]:
+    """TensorFlow takes a checkpoint's path for a glob, so `out [2]` needs another name."""
+    if _PATTERN.isdisjoint(os.fspath(folder)):
+        yield folder
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        (link := Path(scratch) / "variables").symlink_to(folder.resolve())
+        yield link

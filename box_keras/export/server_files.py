@@ -36,6 +36,12 @@ def write_warm_up(version_dir: Path, signatures: Iterable[str], hierarchy: Hiera
             records.write(_prediction_log(signature, inputs))
 
 
+def check_warm_up(version_dir: Path) -> None:
+    """Reads any warm-up requests to their end. A server refuses a version if they are damaged."""
+    if (path := version_dir / EXTRA / WARM_UP).exists():
+        list(tf.data.TFRecordDataset(os.fspath(path)))
+
+
 def write_config(folder: Path) -> None:
     """Names the model after its folder. A file that is there may have been edited, and stays."""
     if not os.path.lexists(folder / CONFIG):

@@ -1,8 +1,7 @@
 """The graph that an export serves: names in, answers out, through the model's own layers."""
 
 import functools
-import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -15,7 +14,9 @@ from box_keras.export.graph_blocks import in_blocks
 from box_keras.export.graph_search import GraphSearch
 from box_keras.export.signatures import SIGNATURES
 from box_keras.geometry import boxes
+from box_keras.geometry.numerics import forward_only
 from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.graphs.names import spellings
 from box_keras.models import SCORE, small_weights, table_layer
 
 Outputs = dict[str, tf.Tensor]
@@ -38,10 +39,11 @@ class ServingModule(tf.Module):
         self._is_baseline = isinstance(score, EnergyScore)
         # Bound methods are not tracked, so nothing else of the Keras model is stored.
         self._embed, self._score, self._dim = embedding.call, score.call, embedding.dim
-        spellings = _spellings(hierarchy)
-        self._names = tf.constant(list(spellings))
-        self._entities = _lookup(self._names, list(spellings.values()))
-        self._slots = _lookup(hierarchy.relations, range(len(hierarchy.relations)))
+        entities = _numbered(hierarchy.names, hierarchy.index.table)
+        slots = _numbered(hierarchy.relations, {})
+        self._names = tf.constant(list(entities))
+        self._entities = _lookup(self._names, entities.values())
+        self._slots = _lookup(list(slots), slots.values())
         self._thresholds = tuple(thresholds[name] for name in hierarchy.relations)
         self._n_entities, self._k = hierarchy.n_entities, k
         if not self._is_baseline:
@@ -54,7 +56,8 @@ class ServingModule(tf.Module):
             methods["ancestors"] = functools.partial(self._lists, self._search.ancestors)
             methods["descendants"] = functools.partial(self._lists, self._search.descendants)
             methods["boxes"] = self._boxes
-        return {name: _signature(name, method) for name, method in methods.items()}
+        with forward_only():
+            return {name: _signature(name, method) for name, method in methods.items()}
 
     def _facts(self, head: tf.Tensor, relation: tf.Tensor, tail: tf.Tensor) -> Outputs:
         known, (head, slot, tail) = _known(
@@ -115,13 +118,12 @@ class ServingModule(tf.Module):
         return tf.gather(tf.constant(self._thresholds, tf.float32), slot)
 
 
-def _spellings(hierarchy: Hierarchy) -> dict[str, int]:
-    """Returns every text that names an entity, and its number. The ids come first, in order."""
-    table = dict(zip(hierarchy.names, range(hierarchy.n_entities), strict=True))
-    table |= hierarchy.index.table
+def _numbered(names: Sequence[str], aliases: dict[str, int]) -> dict[str, int]:
+    """Returns every text that stands for a name, and its number. The names come first, in order."""
+    table = dict(zip(names, range(len(names)), strict=True)) | aliases
     for text in [text for text in table if not text.isascii()]:
-        if unicodedata.is_normalized("NFC", text):
-            table.setdefault(unicodedata.normalize("NFD", text), table[text])
+        for spelling in spellings(text):
+            table.setdefault(spelling, table[text])
     return table
 
 

@@ -7,8 +7,10 @@ Two functions state their own gradients. From derived ones, XLA builds a trainin
 each exponential many times over.
 """
 
+import contextlib
+import contextvars
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from keras import ops
@@ -19,6 +21,22 @@ _Differentiable = tuple[Tensor, Callable[[Tensor], Tensor]]
 
 FLAT_BEYOND = 30.0  # from here on, exp(-|z|) changes nothing in float32, and must not reach 0
 _EXP_CAP = 30.0  # e**30 can be summed over any table, and squared by Adam, without overflow
+_IS_FORWARD_ONLY = contextvars.ContextVar("is_forward_only", default=False)
+
+
+@contextlib.contextmanager
+def forward_only() -> Iterator[None]:
+    """Leaves the stated gradients out of a graph. TensorFlow warns of each one when it loads it."""
+    token = _IS_FORWARD_ONLY.set(True)
+    try:
+        yield
+    finally:
+        _IS_FORWARD_ONLY.reset(token)
+
+
+def _stating_its_gradient(function: Callable[[Tensor], _Differentiable]) -> Callable[..., Tensor]:
+    differentiable = ops.custom_gradient(function)
+    return lambda z: function(z)[0] if _IS_FORWARD_ONLY.get() else differentiable(z)
 
 
 def maximum(a: Tensor, b: Tensor) -> Tensor:
@@ -37,7 +55,7 @@ def smooth_maximum(a: Tensor, b: Tensor, temperature: Tensor) -> Tensor:
     return ops.where(z > 0, a, b) + temperature * _excess(z)
 
 
-@ops.custom_gradient
+@_stating_its_gradient
 def _excess(z: Tensor) -> _Differentiable:
     """Returns `softplus(z) - max(z, 0)`."""
     e = ops.exp(-ops.abs(z))
@@ -54,7 +72,7 @@ def log_softplus(x: Tensor, temperature: float) -> Tensor:
     return _log_softplus(x * (1 / temperature)) + math.log(temperature)
 
 
-@ops.custom_gradient
+@_stating_its_gradient
 def _log_softplus(z: Tensor) -> _Differentiable:
     e = ops.exp(-ops.minimum(ops.abs(z), FLAT_BEYOND))
     excess = ops.log1p(e)

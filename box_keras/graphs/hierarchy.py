@@ -10,7 +10,7 @@ from box_keras.errors import InputError
 from box_keras.graphs import closure as transitivity
 from box_keras.graphs import joint
 from box_keras.graphs.edges import as_edges, distinct
-from box_keras.graphs.names import NameIndex
+from box_keras.graphs.names import NameIndex, spellings
 from box_keras.graphs.order import reached
 
 if TYPE_CHECKING:
@@ -134,10 +134,11 @@ class Hierarchy:
         """Returns a relation's position. Here and below, `None` means the backbone."""
         if relation is None:
             return 0
-        if relation not in self.relations:
-            known = ", ".join(self.relations)
-            raise InputError(f"Unknown relation {relation!r}. This hierarchy has: {known}.")
-        return self.relations.index(relation)
+        for spelling in spellings(relation) if isinstance(relation, str) else ():
+            if spelling in self.relations:
+                return self.relations.index(spelling)
+        known = ", ".join(self.relations)
+        raise InputError(f"Unknown relation {relation!r}. This hierarchy has: {known}.")
 
     def tail_nodes(self, relation: str | None = None) -> range:
         """Returns the nodes of the boxes that stand for a relation's tails, entity by entity."""

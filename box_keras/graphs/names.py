@@ -44,12 +44,12 @@ class NameIndex:
     def _number(self, name: str) -> int:
         if not isinstance(name, str) or not name:
             raise InputError(f"An entity is named by non-empty text. Received {name!r}.")
-        number = self.table.get(name)
-        if number is None:  # readers store the composed form of an accented letter
-            number = self.table.get(unicodedata.normalize("NFC", name).strip())
-        if number is None:
-            raise InputError(self._explain(name))
-        return number
+        if name in self.table:
+            return self.table[name]
+        for spelling in spellings(name.strip()):
+            if spelling in self.table:
+                return self.table[spelling]
+        raise InputError(self._explain(name))
 
     def _explain(self, name: str) -> str:
         sharing = [self._names[at] for at, label in enumerate(self._labels) if label == name]
@@ -67,6 +67,11 @@ class NameIndex:
         longer = sorted((text for text in texts if text.startswith(wanted)), key=len)[:3]
         alike = difflib.get_close_matches(wanted, texts, n=3, cutoff=0.7)
         return [texts[text] for text in dict.fromkeys(longer + alike)][:4]
+
+
+def spellings(text: str) -> tuple[str, ...]:
+    """Returns a text as it is, and with its accents composed and decomposed."""
+    return text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
 
 
 def _folded(text: str) -> str:

@@ -66,14 +66,14 @@ def compose(
     if dims is None:
         dims = projection.best_dims(corners, np.array([box.role == "named" for box in shown]))
     else:
-        dims = _checked_dims(dims, corners.shape[2])
+        dims = checked_dims(dims, corners.shape[2])
     if scale == "auto":
         scale = "rank" if scales.needs_ranks(corners[..., dims], temperature) else "linear"
     wrong = projection.misleading(corners, dims)
     return Scene(shown, corners, relations, temperature, dims, scale, wrong)
 
 
-def _checked_dims(dims: Sequence[int], dim: int) -> tuple[int, ...]:
+def checked_dims(dims: Sequence[int], dim: int) -> tuple[int, ...]:
     if dim == 1:
         raise InputError("This model has one dimension, so there is no pair of `dims` to choose.")
     if np.shape(dims) != (2,) or dims[0] == dims[1]:

@@ -13,11 +13,13 @@ from box_keras.evaluation.scorer import Scorer
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import reached
+from box_keras.graphs.revisions import has_facts
 from box_keras.graphs.subtree import top_down
 from box_keras.report.lists import Lists, all_lists
 from box_keras.space.boxes import BoxSpace
 
 _MOST_WRONG, _MOST_MISSING = 500, 100  # for each relation
+_LOCAL = "flags", "split_dir"  # a page is passed around, and these settings name folders
 
 
 def shown_entities(data: Hierarchy, most: int, root: str | None) -> np.ndarray:
@@ -31,7 +33,7 @@ def shown_entities(data: Hierarchy, most: int, root: str | None) -> np.ndarray:
 
 def contents(space: BoxSpace, shown: np.ndarray, root: str | None) -> dict[str, Any]:
     """The shown entities are numbered from 0, and then those that are only mentioned."""
-    data, scorer = space.hierarchy, Scorer(space.model)
+    data, scorer = space.hierarchy, space.scorer
     lists = list(all_lists(scorer, data, space.thresholds, shown))
     tables = [table for name in data.relations for table in _tables(scorer, space, name, shown)]
     mentioned = [some.other for some in lists] + [table["pairs"].ravel() for table in tables]
@@ -46,6 +48,7 @@ def contents(space: BoxSpace, shown: np.ndarray, root: str | None) -> dict[str, 
         "labels": [data.labels[one] for one in entities],
         "definitions": [data.definitions[one] for one in shown],
         "edges": stated.ravel().tolist(),
+        "idle": np.flatnonzero(~has_facts(data)[shown]).tolist(),
         "boxes": base64.b64encode(boxes.astype("<f4").tobytes()).decode(),
         "lists": [_packed(some, shown, number) for some in lists],
         "tables": [table | {"pairs": number[table["pairs"]].tolist()} for table in tables],
@@ -62,12 +65,12 @@ def _about(space: BoxSpace, n_shown: int, root: str | None) -> dict[str, Any]:
     return {
         "source": data.source,
         "entities": data.n_entities,
+        "idle": int((~has_facts(data)).sum()),
         "shown": n_shown,
         "root": root,
         "dim": space.dim,
         "relations": relations,
-        # The command's flags are left out: a page is passed around, and they name local folders.
-        "settings": {name: value for name, value in space.settings.items() if name != "flags"},
+        "settings": {name: value for name, value in space.settings.items() if name not in _LOCAL},
         "metrics": {"all_pairs": space.metrics.get("all_pairs") or space.evaluate()}
         | space.metrics,
         "version": box_keras.__version__,

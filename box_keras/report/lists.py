@@ -20,7 +20,8 @@ class Lists:
     """One list for each entity, nearest in volume first.
 
     Attributes:
-        kind: `tails` or `heads` of the facts that hold; `missed` tails; or stated `children`.
+        kind: `tails` or `heads` of the facts that hold; `missed` tails or `missed_heads` of those
+            that should; or stated `children`.
         owner: For each row, whose list it is in. Sorted.
         other: For each row, the entity listed.
         is_true: For each row, whether the hierarchy implies the fact.
@@ -46,10 +47,13 @@ def all_lists(
         found = (pairs - offset for pairs, _ in scorer.above(shown, tails, least))
         yield maker.lists("tails", relation, found, end=0)
         wrong = AllPairs(scorer, data, relation, shown).wrong_pairs(least)
-        yield maker.lists("missed", relation, (some.pairs[some.truth] for some in wrong), end=0)
+        missed = [some.pairs[some.truth] for some in wrong]
+        yield maker.lists("missed", relation, missed, end=0)
         if tails.start:
             inside = scorer.above(np.arange(data.n_entities), tails.start + shown, least)
             yield maker.lists("heads", relation, (pairs - offset for pairs, _ in inside), end=1)
+            missed = [pairs[np.isin(pairs[:, 1], shown)] for pairs in missed]
+            yield maker.lists("missed_heads", relation, missed, end=1)
         else:
             stated = data.edges()[np.isin(data.edges()[:, 1], shown)]
             yield maker.lists("children", relation, [stated], end=1, most=_MOST_CHILDREN)

@@ -43,6 +43,7 @@ def write_report(
 
     most = checks.whole("max_entities", max_entities)
     shown = shown_entities(boxes_of(space).hierarchy, most, root)
+    space.refresh()
     data = json.dumps(contents(space, shown, root), separators=(",", ":"), allow_nan=False)
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     page = string.Template(_asset("page.html")).substitute(

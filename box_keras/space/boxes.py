@@ -11,6 +11,8 @@ from box_keras.space.base import Names, Space
 Matches = dict[str, float]
 """Entity ids and their probabilities, nearest in volume first."""
 
+_FARTHEST = 1e25  # farther out, a score may overflow float32
+
 
 class BoxSpace(Space[Scorer]):
     """Named boxes. `fit` and `load` return one.
@@ -90,8 +92,11 @@ class BoxSpace(Space[Scorer]):
                 f"The model has {len(scorer.boxes)} boxes, but the hierarchy needs "
                 f"{self.hierarchy.n_nodes}: one for each entity and relation."
             )
-        if not np.isfinite(scorer.boxes).all():
-            raise InputError("The model has boxes that are not finite. Train at a lower rate.")
+        if not (np.abs(scorer.boxes) < _FARTHEST).all():
+            raise InputError(
+                f"The model has boxes that are not finite, or reach beyond {_FARTHEST:g}. "
+                "Train at a lower rate."
+            )
         scorer.boxes.flags.writeable = False
         return scorer
 

@@ -92,7 +92,9 @@ def test_the_callback_takes_the_regulariser_out_of_keras_loss(tmp_path):
     inputs["relation"], labels = rng.integers(2, size=64), rng.integers(2, size=64).astype(float)
     model = box_keras.build_joint_model(16, 3, regularizer=box_keras.VolumeRegularizer(0.5))
     model.compile(keras.optimizers.Adam(0.1), box_keras.BoxLoss(), metrics=[box_keras.BoxLoss()])
-    board = BoxTensorBoard(tmp_path, data, watch=["car", "door"], dev=(inputs, labels), every=2)
+    board = BoxTensorBoard(
+        tmp_path, data, watch=np.array(["car", "door"]), dev=(inputs, labels), every=2
+    )
     options = {"validation_data": (inputs, labels), "callbacks": [board], "verbose": 0}
     history = model.fit(inputs, labels, batch_size=16, epochs=4, **options).history
     tags = {tag: list(values.values()) for tag, values in logged(tmp_path).items()}
@@ -119,6 +121,12 @@ def test_the_callback_finds_the_boxes_in_a_model_of_ones_own(tmp_path):
     assert histogram[-1, 1] == pytest.approx(volumes.max(), abs=1e-4)
     with pytest.raises(InputError, match="has 7 boxes, but the hierarchy needs 32"):
         model.fit(np.arange(7), np.zeros(7), callbacks=[BoxTensorBoard(tmp_path, vehicles())])
+    before = model.get_weights()
+    with pytest.raises(InputError, match="dims"):
+        model.fit(np.arange(7), np.zeros(7), callbacks=[BoxTensorBoard(tmp_path, dims=(0, 9))])
+    assert np.array_equal(model.get_weights(), before)
+    with pytest.raises(InputError, match="must be a pair"):
+        BoxTensorBoard(tmp_path, dev=tf.data.Dataset.range(2))
     plain = keras.Sequential([keras.layers.Dense(1)])
     plain.compile("adam", "mse")
     with pytest.raises(InputError, match="has no BoxEmbedding"):

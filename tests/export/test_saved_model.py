@@ -46,6 +46,7 @@ print(served["holds"].numpy())
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
     assert result.stdout.strip() == "[ True False]", result.stderr
+    assert "custom gradients" not in result.stderr
 
 
 def test_load_gives_everything_back(space, exported):
@@ -120,16 +121,34 @@ def test_the_graph_holds_no_second_copy_of_the_boxes_or_the_names(tmp_path):
     [
         "assets.extra/box_keras.json",
         "assets.extra/hierarchy.json.gz",
+        "assets.extra/tf_serving_warmup_requests",
         "saved_model.pb",
         "variables/variables.index",
         "variables/variables.data-00000-of-00001",
     ],
 )
-def test_a_truncated_export_is_refused(exported, tmp_path, file):
+@pytest.mark.parametrize("is_nearly_whole", [False, True])
+def test_a_truncated_export_is_refused(exported, tmp_path, file, is_nearly_whole):
     path = shutil.copytree(exported, tmp_path / "1") / file
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 4])
+    path.write_bytes(path.read_bytes()[: -2 if is_nearly_whole else path.stat().st_size // 4])
     with pytest.raises(InputError, match="is damaged"):
         box_keras.load(tmp_path)
+
+
+def test_a_folder_may_be_named_like_a_pattern_and_may_lack_the_warm_up(space, tmp_path):
+    version = space.export(tmp_path / "out [v2]")
+    (version / "assets.extra/tf_serving_warmup_requests").unlink()
+    assert np.array_equal(box_keras.load(version).boxes, space.boxes)
+
+
+def test_an_accent_may_be_composed_or_not_however_it_was_stored(tmp_path):
+    composed, apart = ("caf\u00e9", "d\u00e9rive"), ("cafe\u0301", "de\u0301rive")
+    space = box_keras.fit(Hierarchy.from_facts([("a", "is_a", "b"), (apart[0], composed[1], "b")]))
+    serve = tf.saved_model.load(space.export(tmp_path)).signatures["serving_default"]
+    for head, relation in composed, apart:
+        assert space.holds(head, "b", relation)
+        inputs = {"head": head, "relation": relation, "tail": "b"}
+        assert serve(**{name: tf.constant([text]) for name, text in inputs.items()})["holds"][0]
 
 
 def test_a_newer_format_and_a_missing_folder_are_refused(space, tmp_path, monkeypatch):

@@ -138,6 +138,13 @@ def test_it_marks_what_the_model_gets_wrong(page, flawed):
     assert {row[0] for row in rows(page, "missed", "is_a")} == {
         b for a, b in true - said if a == "n3"
     }
+    parts = data.named(np.array(list(oracles.truth(data, "has_part"))))
+    rejected = [(a, b) for a, b in parts if a != b and not space.holds(a, b, "has_part")]
+    part = min(rejected)[1]
+    visit(page, folder / "page.html", f"entity/{part}")
+    listed, wholes = rows(page, "missed_heads", "has_part"), {a for a, b in rejected if b == part}
+    assert len(listed) == min(len(wholes), 100)
+    assert {row[0] for row in listed} <= wholes
     visit(page, folder / "page.html", "overview")
     f1 = f"{200 * len(said & true) / (len(said) + len(true)):.2f}"
     expect(page.locator("tbody tr").first).to_contain_text(f1)
@@ -193,6 +200,45 @@ def test_the_picture_is_true_to_the_chosen_dimensions(page, exact, flawed):
     expect(page.locator("rect[data-role=named]")).not_to_have_attribute("x", str(drawn["n3"][0][0]))
     page.get_by_role("button", name="This box").click()
     assert np.diff(outlines(page)["n3"], axis=0).min() > 500
+
+
+def test_of_equal_boxes_the_one_that_holds_is_drawn_around(page, tmp_path):
+    data = Hierarchy.from_edges([("Łódź", "city"), ("city", "place"), ("place", "thing")])
+    space = BoxSpace(build_from_table(np.ones((4, 2, 2), np.float32), 1), data)
+    box_keras.write_report(space, tmp_path / "page.html")
+    visit(page, tmp_path / "page.html", "entity/city")
+    drawn = outlines(page)
+    assert sorted(drawn, key=lambda name: drawn[name][0]) == ["thing", "place", "city", "Łódź"]
+    page.fill("#search", "lodz")
+    expect(page.locator("#found")).to_have_text("1 found")
+
+
+def test_a_retired_entity_is_marked_and_is_no_root_and_no_hint(page, exact, tmp_path):
+    old, path = exact[0], tmp_path / "page.html"
+    kept = [at for at, name in enumerate(old.names) if name != "sedan"]
+    space = box_keras.extend(old, old.hierarchy.subset(np.array(kept))).space
+    space.settings["split_dir"] = "/home/private"
+    box_keras.write_report(space, path)
+    assert "/home/private" not in path.read_text(encoding="utf-8")
+    for address in "missing", "overview":
+        visit(page, path, address)
+        expect(page.locator("main")).to_contain_text("vehicle")
+        expect(page.locator("main")).not_to_contain_text("sedan")
+    expect(page.locator("main")).to_contain_text("Retired entities: 1")
+    assert all("sedan" not in fact for fact in space.missing_facts(limit=1000))
+    visit(page, path, "entity/sedan")
+    expect(page.locator(".notice")).to_contain_text("retired")
+
+
+def test_it_shows_the_weights_as_they_are_now(page, exact, tmp_path):
+    data = exact[0].hierarchy
+    space = BoxSpace(box_keras.build_joint_model(data.n_entities, exact[0].dim), data)
+    space.model.set_weights(exact[0].model.get_weights())
+    box_keras.write_report(space, tmp_path / "page.html")
+    visit(page, tmp_path / "page.html", "entity/sedan")
+    assert {"car", "vehicle"} <= {row[0] for row in rows(page, "tails", "is_a")}
+    visit(page, tmp_path / "page.html", "overview")
+    expect(page.locator("tbody tr").first.locator("td").last).to_contain_text("100")
 
 
 def test_markup_stays_text_everywhere(page, tmp_path):

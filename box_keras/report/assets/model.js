@@ -5,6 +5,8 @@ const about = data.about;
 const numberOf = new Map(data.names.slice(0, about.shown).map((name, entity) => [name, entity]));
 const nameOf = (entity) => data.labels[entity] || data.names[entity];
 const slotOf = (relation) => about.relations.findIndex((one) => one.name === relation);
+const idle = new Set(data.idle); // no fact names them
+const childCounts = data.lists.find(({ kind }) => kind === "children").counts;
 
 const corners = (() => {
   const text = atob(data.boxes);
@@ -34,4 +36,4 @@ function rowsOf(lists, entity) {
   return rows;
 }
 
-const busiestFirst = (some) => [...some].sort((a, b) => childrenOf[b].length - childrenOf[a].length);
+const busiestFirst = (some) => [...some].sort((a, b) => childCounts[b] - childCounts[a]);

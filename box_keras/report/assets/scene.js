@@ -24,7 +24,10 @@ function neighbourhood(entity) {
     box.size = box.upper.reduce((sum, end, d) => sum + Math.log(end - box.lower[d] + 1e-30), 0);
     box.text = [...box.text].length > 36 ? [...box.text].slice(0, 35).join("") + "…" : box.text;
   }
-  return boxes.sort((a, b) => b.size - a.size);
+  // Of equal boxes, the one that should hold the other comes first, and is drawn around it.
+  const outward = boxes.map((box, at) => ({ related: 100, parent: at, named: 0 })[box.role] ?? -at);
+  const order = [...boxes.keys()].sort((a, b) => boxes[b].size - boxes[a].size || outward[b] - outward[a]);
+  return order.map((at) => boxes[at]);
 }
 
 // For each way in which two boxes differ (apart, or not nested), the dimensions that show it.

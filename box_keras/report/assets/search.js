@@ -1,7 +1,8 @@
 // The search box: whole names first, then beginnings, then the rest; short before long.
 const MOST_RESULTS = 50;
-const folded = (text) =>
-  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("_", " ").trim();
+const PLAIN = { ł: "l", ø: "o", đ: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", _: " " }; // NFKD keeps them
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase()
+  .replace(/[łøđħıßæœ_]/g, (letter) => PLAIN[letter]).trim();
 
 function startSearch(open) {
   const [form, input, popup, results, found] =

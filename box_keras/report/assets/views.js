@@ -12,16 +12,19 @@ function notice() {
 }
 
 function overview() {
-  const { all_pairs: allPairs, test, holdout } = about.metrics;
+  const { all_pairs: allPairs, test, holdout, extension } = about.metrics;
   const shares = (row) => [row.f1, row.precision, row.recall].map(percent);
-  const roots = busiestFirst([...parentsOf.keys()].filter((one) => !parentsOf[one].length));
+  const roots = busiestFirst([...parentsOf.keys()].filter((one) => !parentsOf[one].length && !idle.has(one)));
   const heads = whole(Object.values(allPairs)[0].heads);
   return [
     heading("Overview"),
     paragraph(`${whole(about.entities)} entities${about.source ? ` from ${about.source}` : ""}, ` +
       `each a box in ${about.dim} dimensions. The probability of a fact is the share of the first ` +
-      "entity's box that lies in the second's. The model accepts a fact whose probability reaches " +
-      "the relation's threshold."),
+      "entity's box that lies in the second's. Edges are soft, so a box that is only near another " +
+      "gets a share too. The model accepts a fact whose probability reaches the relation's threshold."),
+    extension ? paragraph("This version extends an earlier one. " +
+      `New entities: ${whole(extension.added)}. Retired entities: ${whole(extension.retired)}.`) : null,
+    about.idle ? paragraph(`Entities that no fact names: ${whole(about.idle)}.`) : null,
     notice(),
     section("How well it holds the data",
       paragraph(`Measured by asking about ${heads} entities against every other. Precision is the ` +
@@ -39,7 +42,7 @@ function overview() {
       table(["Ranking", "Mean reciprocal rank"],
         ["boxes", "popularity"].map((name) => [name, holdout[name].mrr.toFixed(3)]))) : null,
     section("Start at the top", table(["Entity", "Children"], roots,
-      (one) => [link(one), whole(childrenOf[one].length)], 12)),
+      (one) => [link(one), whole(childCounts[one])], 12)),
     section("Settings", table(["Setting", "Value"],
       [...Object.entries(about.settings), ["box-keras", about.version]],
       (row) => row.map(String), 40)),
@@ -79,7 +82,7 @@ const missingFacts = () => [
 
 function listTitle({ kind, relation }) {
   if (kind === "children") return "Children";
-  if (kind === "missed") return FACT_TABLES.rejected;
+  if (kind.startsWith("missed")) return FACT_TABLES.rejected;
   if (!slotOf(relation)) return "Ancestors";
   const isForward = kind === "tails";
   if (relation === "has_part") return isForward ? "Parts" : "Wholes";
@@ -106,6 +109,8 @@ function listSection(lists, entity) {
 const entityView = (entity) => [
   heading(el("bdi", {}, nameOf(entity)), idOf(entity)),
   data.definitions[entity] ? paragraph(data.definitions[entity]) : null,
+  idle.has(entity) ? el("p", { class: "notice" }, "No fact names this entity: it is retired, or " +
+    "stands alone in the data. The place of its box means nothing.") : null,
   el("div", { class: "columns" },
     el("div", {}, data.lists.map((lists) => listSection(lists, entity))), picture(entity)),
 ];
