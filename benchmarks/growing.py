@@ -1,8 +1,11 @@
 """`extend` against a fresh `fit`, when 1% of a hierarchy's entities are new leaves.
 
 python benchmarks/growing.py wordnet:hypernym wordnet:joint po.obo
+python benchmarks/growing.py wordnet:hypernym --recipe=annealed --runs=1
 """
 
+import argparse
+import functools
 import json
 import statistics
 import subprocess
@@ -16,13 +19,11 @@ from placing import without_leaves
 
 import box_keras
 
-_RUNS = 3
 
-
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+def median_time(runs: int, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     """Returns the median time, and the last result."""
     times = []
-    for _ in range(_RUNS):
+    for _ in range(runs):
         start, result = time.perf_counter(), work(*arguments)
         times.append(time.perf_counter() - start)
     return statistics.median(times), result
@@ -36,13 +37,15 @@ def command(*words: str) -> None:
     subprocess.run([sys.executable, "-m", "trainers", *words], check=True, capture_output=True)
 
 
-def compare(source: str, folder: str) -> dict[str, Any]:
+def compare(source: str, folder: str, recipe: str, runs: int) -> dict[str, Any]:
+    fit = functools.partial(box_keras.fit, recipe=recipe)
+    timed = functools.partial(median_time, runs)
     whole = box_keras.read_hierarchy(source)
-    old = box_keras.fit(without_leaves(whole, whole.n_entities // 100, seed=0)[0])
-    fit_call, fresh = timed(box_keras.fit, whole)
+    old = fit(without_leaves(whole, whole.n_entities // 100, seed=0)[0])
+    fit_call, fresh = timed(fit, whole)
     extend_call, result = timed(box_keras.extend, old, whole)
     flags = f"--data={source}", f"--export_dir={folder}/new"
-    fit_command = timed(command, "fit", *flags)[0]
+    fit_command = timed(command, "fit", f"--recipe={recipe}", *flags)[0]
     extend_command = timed(command, "extend", f"--model_dir={old.export(folder)}", *flags)[0]
     return result.counts() | {
         "f1": [
@@ -55,6 +58,12 @@ def compare(source: str, folder: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    for data in sys.argv[1:]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="+")
+    parser.add_argument("--recipe", default="faithful")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    for data in options.data:
         with tempfile.TemporaryDirectory() as scratch:
-            print(data, json.dumps(compare(data, scratch)), flush=True)
+            figures = compare(data, scratch, options.recipe, options.runs)
+            print(data, json.dumps(figures), flush=True)

@@ -1,6 +1,6 @@
 """Classifies WordNet definitions into a subtree, with boxes as the labels and with a flat head.
 
-python examples/label_space.py                   # 1,059 labels; about a quarter of an hour
+python examples/label_space.py                   # 1,059 labels; about twenty minutes
 python examples/label_space.py --root=dog.n.01 --dim=16 --epochs=10
 
 The labels are the inner entities. Each entity's definition is one example, labelled with that
@@ -33,6 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--dim", type=int, default=96)
     parser.add_argument("--epochs", type=int, default=30)
     parser.add_argument("--trials", type=int, default=8, help="of the flat head")
+    parser.add_argument("--seed", type=int, default=0, help="of the training; the split stays")
     options = parser.parse_args(arguments)
 
     whole = box_keras.read_hierarchy("wordnet:hypernym").below(options.root)
@@ -51,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     truth = tuned.targets([x] if x in labels.index.table else graph[x] for x in whole.names)
 
     def scores(head: list[Any], rate: float, scale: float, dropout: float, loss: Any) -> np.ndarray:
-        keras.utils.set_random_seed(0)
+        keras.utils.set_random_seed(options.seed)
         front = [keras.layers.Dropout(dropout), keras.layers.Rescaling(scale)]
         model = keras.Sequential([keras.Input(features.shape[1:]), *front, *head])
         rates = keras.optimizers.schedules.CosineDecay(rate, options.epochs * len(train) // BATCH)
@@ -63,8 +64,8 @@ def main(arguments: list[str] | None = None) -> None:
         child, parent = tuned.edges.T
         is_above = found[test][:, child] > found[test][:, parent]
         print(
-            f"{name:18} dev mAP {average_precision(truth[dev], found[dev]):.1f}, "
-            f"test mAP {average_precision(truth[test], found[test]):.1f} "
+            f"{name:18} dev mAP {average_precision(truth[dev], found[dev]):.2f}, "
+            f"test mAP {average_precision(truth[test], found[test]):.2f} "
             f"(by label {average_precision(truth[test].T, found[test].T):.1f}), "
             f"{is_above.sum():,} times a label above its parent, "
             f"in {is_above.any(axis=1).sum()} examples",
