@@ -1,6 +1,6 @@
 """Classifies WordNet definitions into a subtree, with boxes as the labels and with a flat head.
 
-python examples/label_space.py                   # 1,059 labels; about twenty minutes
+python examples/label_space.py                   # 1,059 labels; about half an hour
 python examples/label_space.py --root=dog.n.01 --dim=16 --epochs=10
 
 The labels are the inner entities. Each entity's definition is one example, labelled with that
