@@ -1,7 +1,7 @@
 """`extend` against a fresh `fit`, when 1% of a hierarchy's entities are new leaves.
 
 python benchmarks/growing.py wordnet:hypernym wordnet:joint po.obo
-python benchmarks/growing.py wordnet:hypernym --recipe=annealed --runs=1
+python benchmarks/growing.py po.obo --recipe=annealed --runs=1
 """
 
 import argparse
