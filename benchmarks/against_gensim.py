@@ -20,8 +20,8 @@ import numpy as np
 from processes import FIT, Worker, measured
 
 import box_keras
-from box_keras.evaluation.f1 import Counts, best_gap
 from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.scoring.f1 import Counts, best_gap
 
 DATA, HEADS = "wordnet:hypernym", 300
 ALPHAS = (1000, 100, 30, 10, 3, 1, 0.3, 0.1, 0)

@@ -21,8 +21,8 @@ from typing import NamedTuple
 
 from processes import FIT, measured
 
-from box_keras.checkpoints import FILE
-from box_keras.export.versions import versions
+from box_keras.space.export.versions import versions
+from box_keras.training.checkpoints import FILE
 
 RANDOM, CHECKPOINT, EXPORT = "at random", "in a checkpoint", "in an export"
 PAPER = ["--data=wordnet:hypernym", "--recipe=paper"]

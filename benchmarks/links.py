@@ -13,14 +13,14 @@ import numpy as np
 import tensorflow as tf
 
 import box_keras
-from box_keras.evaluation.ranking import filtered_rank
+from box_keras.geometry import compiled
 from box_keras.geometry.boxes import Box
 from box_keras.graphs.edges import adjacency
 from box_keras.models import table_layer
-from box_keras.training import tuned
+from box_keras.scoring.ranks import filtered_rank
 from box_keras.training.dataset import EdgeSampler
-from box_keras.training.objectives import Batch, BoxObjective, Columns
-from box_keras.training.step import CompiledStep
+from box_keras.training.step.objectives import Batch, BoxObjective, Columns
+from box_keras.training.step.step import CompiledStep
 
 SIZE = 32
 """Numbers an entity."""
@@ -36,7 +36,7 @@ Scores = Callable[[np.ndarray, int, bool], np.ndarray]
 
 
 @dataclasses.dataclass(frozen=True)
-class Trial:
+class LinkSettings:
     """`model` is `box`, `transe` or `complex`."""
 
     model: str
@@ -53,7 +53,7 @@ class Trial:
 class LinkObjective(BoxObjective):
     """Picks each true link from among those with a new tail, and from those with a new head."""
 
-    def __init__(self, model: keras.Model, trial: Trial) -> None:
+    def __init__(self, model: keras.Model, trial: LinkSettings) -> None:
         super().__init__(model, {})
         self._trial = trial
 
@@ -61,7 +61,7 @@ class LinkObjective(BoxObjective):
         trial = self._trial
         if trial.model == "box":
             energy = _box_energy(
-                tuned.from_weights(tuple(head)), self._box(tail, slot), slot, trial.fit
+                compiled.from_weights(tuple(head)), self._box(tail, slot), slot, trial.fit
             )
         else:
             energy = self._score.energy(head[0], tail[0], slot, 0)
@@ -85,7 +85,7 @@ class LinkObjective(BoxObjective):
         return tf.zeros(())
 
 
-def train(triples: np.ndarray, n: int, n_relations: int, trial: Trial) -> Scores:
+def train(triples: np.ndarray, n: int, n_relations: int, trial: LinkSettings) -> Scores:
     """Takes (head, relation, tail) numbers, in which relation 0 is is_a."""
     start = trial.spread * _smooth_points(triples[:, [0, 2]], n, trial.seed)
     if trial.model == "box":
@@ -135,8 +135,8 @@ def ranks(
 
 def _box_energy(head: Box, tail: Box, slot: tf.Tensor, fit: float) -> tf.Tensor:
     def size(*some: Box) -> tf.Tensor:
-        box = tuned.intersection(some[0], some[1], _BETA) if some[1:] else some[0]
-        return tuned.log_size(box, _TEMPERATURE, _BETA)
+        box = compiled.intersection(some[0], some[1], _BETA) if some[1:] else some[0]
+        return compiled.log_size(box, _TEMPERATURE, _BETA)
 
     share = tf.where(slot == 0, 0.0, _SELF_SHARE)
     of_head, of_tail = ((1 - share) * size(box) + share * size(box, box) for box in (head, tail))

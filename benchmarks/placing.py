@@ -14,7 +14,7 @@ import networkx as nx
 import numpy as np
 
 import box_keras
-from box_keras.text.terms import Term, terms_of
+from box_keras.data.text.terms import Term, terms_of
 
 
 def without_leaves(

@@ -16,7 +16,7 @@ from typing import Any
 
 import openpyxl
 
-from box_keras.readers.read import read_hierarchy
+from box_keras.data.read import read_hierarchy
 
 SIZES = (100_000, 1_000_000)
 RDF, RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"

@@ -16,7 +16,7 @@ import numpy as np
 from contestants.work import COMPILED, SHARED, STOCK, TORCH, TOUCHED, Entry, wordnet_split
 from processes import Worker
 
-from box_keras.evaluation.f1 import Counts, best_gap
+from box_keras.scoring.f1 import Counts, best_gap
 
 GOAL, EVERY, MOST_EPOCHS = 85, 5, 150
 DENSE = {"closure_percent": 25, "decay": 0}

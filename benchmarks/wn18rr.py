@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from links import Trial, ranks, train
+from links import LinkSettings, ranks, train
 
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "box": {"sharpness": [1.5], "power": [0.35, 0.5], "shrink": [0.0003, 0.001], "fit": [0.1]},
@@ -45,14 +45,14 @@ def main() -> None:
     training, valid, test = splits = [read(name) for name in ("train", "valid", "test")]
     known, n = np.concatenate(splits), len(entities)
 
-    def ranked(trial: Trial, asked: np.ndarray, n_slots: int) -> list[np.ndarray]:
+    def ranked(trial: LinkSettings, asked: np.ndarray, n_slots: int) -> list[np.ndarray]:
         scores = train(training, n, len(relations), trial)
         return [np.array(list(ranks(scores, asked, known, n, slot))) for slot in range(n_slots)]
 
     for model in options.models:
         tried = {}
         for values in itertools.product(*GRIDS[model].values()):
-            trial = Trial(model, **dict(zip(GRIDS[model], values, strict=True)))
+            trial = LinkSettings(model, **dict(zip(GRIDS[model], values, strict=True)))
             tried[trial] = [float(np.mean(1 / some)) for some in ranked(trial, valid, 2)]
             print(trial, "valid MRR", np.round(tried[trial], 3), flush=True)
         best = max(tried, key=lambda trial: sum(tried[trial]))

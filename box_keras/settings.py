@@ -27,7 +27,7 @@ STORED, DERIVED = RELATION_BOXES = ("stored", "derived")
 _PENALISED = (PAPER, ANNEALED)
 _TRAINED_BOXES = (*_PENALISED, UNREGULARIZED)
 _TRAINED = (*_TRAINED_BOXES, *BASELINES)
-METHODS = (FAITHFUL, *_TRAINED)
+ALL_METHODS = (FAITHFUL, *_TRAINED)
 
 _count = functools.partial(checks.whole, least=0)
 _amount = functools.partial(checks.positive, or_zero=True)

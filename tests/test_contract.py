@@ -10,7 +10,7 @@ import tensorflow as tf
 import box_keras
 from box_keras import BaselineSpace, BoxSpace, InputError
 from box_keras.settings import BASELINES, Settings
-from box_keras.training.protocol_data import protocol_split
+from box_keras.training.recipes.protocol_data import protocol_split
 from tests import oracles
 from tests.samples import random_dag
 from tests.serving import oldest_library, through_cc_loader

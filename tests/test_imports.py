@@ -9,33 +9,9 @@ import box_keras
 
 PACKAGE = Path(box_keras.__file__).parent
 ORDER = [
-    "errors",
-    "checks",
-    "whole_files",
-    "stored_json",
-    "checkpoints",
-    "cluster",
-    "settings",
-    "graphs",
-    "layout",
-    "readers",
-    "text",
-    "geometry",
-    "layers",
-    "models",
-    "baselines",
-    "evaluation",
-    "training",
-    "agreement",
-    "search",
-    "export",
-    "space",
-    "plots",
-    "boards",
-    "report",
-    "fitting",
-    "growth",
-    "placing",
+    *("errors", "checks", "settings", "storage", "messages"),
+    *("graphs", "data", "layout", "geometry", "layers", "composed", "models"),
+    *("scoring", "training", "space", "views", "tasks"),
 ]
 
 
@@ -81,8 +57,8 @@ assert not {"tensorflow", "keras"} & set(sys.modules)
         "keras, box_keras",
         "box_keras.layers.embedding, keras",
         "box_keras.models, keras",
-        "box_keras.export.serving, keras",
-        "box_keras.baselines.cones, keras",
+        "box_keras.space.export.serving, keras",
+        "box_keras.layers.baselines.cones, keras",
     ],
 )
 def test_importing_the_package_is_enough_to_load_a_model(imports, tmp_path):

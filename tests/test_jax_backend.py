@@ -6,7 +6,7 @@ from pathlib import Path
 
 def test_the_layer_and_model_tests_pass_on_jax():
     check = "import keras, pytest; assert keras.backend.backend() == 'jax'; exit(pytest.main())"
-    suites = ["tests/geometry", "tests/layers", "tests/baselines", "tests/test_models.py"]
+    suites = ["tests/geometry", "tests/layers", "tests/test_models.py"]
     result = subprocess.run(
         [sys.executable, "-c", check, "-q", "-p", "no:cacheprovider", *suites],
         cwd=Path(__file__).parents[1],

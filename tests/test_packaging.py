@@ -45,7 +45,7 @@ def test_an_installed_copy_runs_fit(way, tmp_path):
         sys.executable, "-c", "import box_keras, trainers; print(box_keras, trainers)", **away
     )
     assert where.count(str(site)) == 2
-    assert "Princeton" in (site / "box_keras/readers/wordnet_data/LICENSE").read_text()
+    assert "Princeton" in (site / "box_keras/data/wordnet_data/LICENSE").read_text()
     flags = [
         "--flagfile=trainers/configs/paper_hypernym.flags",
         "--data=wordnet:mammals",

@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from box_keras.errors import InputError
-from box_keras.readers.text import printable
+from box_keras.messages import printable
 from trainers.command import note
 from trainers.output import Row
 
@@ -36,7 +36,7 @@ def probability(space: "Space", request: Request) -> Answer:
 
 def facts(space: "Space", request: Request) -> Answer:
     """A row with an unknown name is kept and marked, as the SavedModel does."""
-    from box_keras.readers.questions import read_questions
+    from box_keras.data.lists.questions import read_questions
 
     path, table = request.words[0], space.hierarchy.index.table
     asked = read_questions(path, request.relation)

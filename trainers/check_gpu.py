@@ -21,7 +21,7 @@ from trainers.command import Command, note
 from trainers.output import print_rows
 
 if TYPE_CHECKING:
-    from box_keras.agreement.trial import Outcome
+    from trainers.gpu_check.comparison import Outcome
 
 _COLUMNS = ("work", "device", "agrees", "difference", "million_pairs_a_second")
 
@@ -39,12 +39,12 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     keep_freed_memory()
     gpu = _gpu(backend)
-    from box_keras.agreement.trial import TOLERANCE, trials
+    from trainers.gpu_check.comparison import TOLERANCE, compared
 
     found, devices = [], ["cpu:0", *([gpu.device] if gpu else [])]
     for name, work in _works(backend, values["data"].value).items():
         note(f"Checking {name}")
-        found += trials(name, work, devices)
+        found += compared(name, work, devices)
     rows = [
         dataclasses.asdict(one)
         | {"agrees": None if one.difference is None else one.agrees}
@@ -85,7 +85,7 @@ def _gpu(backend: str) -> Gpu | None:
 
 
 def _works(backend: str, data: str) -> dict[str, Callable[[], "Outcome"]]:
-    from box_keras.agreement.layers import layer_work
+    from trainers.gpu_check.layers import layer_work
 
     hierarchy = box_keras.read_hierarchy(data)
     works: dict[str, Callable[[], Outcome]] = {
@@ -93,7 +93,7 @@ def _works(backend: str, data: str) -> dict[str, Callable[[], "Outcome"]]:
         "the Gumbel layers": functools.partial(layer_work, hierarchy, 0.02),
     }
     if backend == "tensorflow":
-        from box_keras.agreement.steps import STEPS, step_work
+        from trainers.gpu_check.steps import STEPS, step_work
 
         works |= {name: functools.partial(step_work, hierarchy, STEPS[name]) for name in STEPS}
     return works

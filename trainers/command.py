@@ -13,7 +13,7 @@ from typing import Any
 from absl import flags
 
 from box_keras.errors import BoxKerasError, DataWarning, InputError
-from box_keras.readers.text import printable
+from box_keras.messages import printable
 from trainers.signals import exit_status, sigterm_as_ctrl_c
 
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
-from box_keras.readers.options import CYCLES, DIRECTIONS, FORMATS, ReadOptions
-from box_keras.readers.plain_text import check_exists
-from box_keras.readers.text import printable
+from box_keras.data.lists.plain_text import check_exists
+from box_keras.data.options import CYCLES, DIRECTIONS, FORMATS, ReadOptions
+from box_keras.messages import printable
 from trainers.command import note, required
 
 if TYPE_CHECKING:
+    from box_keras.data.reading import Reading
     from box_keras.graphs.hierarchy import Hierarchy
-    from box_keras.readers.reading import Reading
 
 _TEXT_FLAGS = {
     "data": "A table, path list, JSON file, NCBI dump or ontology; or wordnet:hypernym, "
@@ -71,7 +71,7 @@ def check_source(source: str) -> None:
 def read_flagged(values: flags.FlagValues) -> "Reading":
     """Reads `--data` as the other flags say."""
     source, options = required(values, "data"), flagged_options(values)
-    from box_keras.readers.read import read_source  # SciPy: too slow to import for --help
+    from box_keras.data.read import read_source
 
     return read_source(source, options)
 

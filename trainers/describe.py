@@ -12,7 +12,7 @@ from typing import Any
 
 from absl import flags
 
-from box_keras.readers.text import printable
+from box_keras.messages import printable
 from trainers import data_flags
 from trainers.command import Command, note
 

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 from absl import flags
 
 import box_keras
+from box_keras.data.options import ReadOptions, assignments
 from box_keras.errors import InputError
-from box_keras.export.versions import check_exportable, newest
-from box_keras.readers.options import ReadOptions, assignments
-from box_keras.readers.text import listed, printable
+from box_keras.messages import listed, printable
+from box_keras.space.export.versions import check_exportable, newest
 from trainers import data_flags
 from trainers.command import Command, note, required
 from trainers.metrics_text import print_metrics
@@ -25,8 +25,8 @@ from trainers.model_flags import define_model_flag, load_model
 
 if TYPE_CHECKING:
     from box_keras.graphs.hierarchy import Hierarchy
-    from box_keras.growth.extension import Extension
     from box_keras.space.base import Space
+    from box_keras.tasks.extend import Extension
 
 _SHOWN = 10
 
@@ -76,7 +76,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
 
 
 def _additions(values: flags.FlagValues, old: "Space") -> "Hierarchy":
-    from box_keras.readers.additions import read_additions
+    from box_keras.data.lists.additions import read_additions
 
     _default(values, "relations", old.settings.get("flags", {}).get("relations"))
     return read_additions(values["add"].value, old.hierarchy, data_flags.flagged_options(values))

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import box_keras
-from box_keras.cluster import MULTI_WORKER, STRATEGIES, check_tf_config
 from box_keras.errors import InputError
-from box_keras.export.signatures import DEFAULT_K, MOST_K
-from box_keras.export.versions import check_exportable
 from box_keras.settings import FAITHFUL, Settings
-from box_keras.whole_files import check_writable
+from box_keras.space.export.signatures import DEFAULT_K, MOST_K
+from box_keras.space.export.versions import check_exportable
+from box_keras.storage import check_writable
+from box_keras.training.cluster import MULTI_WORKER, STRATEGIES, check_tf_config
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
@@ -108,7 +108,7 @@ def _trained(
     strategy_name: str | None,
     watch: list[str],
 ) -> "Space":
-    from box_keras.checkpoints import FILE
+    from box_keras.training.checkpoints import FILE
     from box_keras.training.devices import as_strategy, device_name
 
     if strategy_name == MULTI_WORKER:

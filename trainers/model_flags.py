@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import box_keras
-from box_keras.export.versions import newest
+from box_keras.space.export.versions import newest
 from trainers.command import required
 
 if TYPE_CHECKING:

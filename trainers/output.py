@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.readers.text import guarded, printable
+from box_keras.messages import guarded, printable
 
 Row = dict[str, Any]
 

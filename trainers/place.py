@@ -15,18 +15,19 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import box_keras
+from box_keras.data.lines import clean
+from box_keras.data.text.files import DEFAULT_ENCODER
 from box_keras.errors import InputError
-from box_keras.export.versions import newest
-from box_keras.readers.text import clean, printable
-from box_keras.text.files import DEFAULT_ENCODER
-from box_keras.whole_files import draft_of, write_whole
+from box_keras.messages import printable
+from box_keras.space.export.versions import newest
+from box_keras.storage import draft_of, write_whole
 from trainers.command import Command, note, required
 from trainers.model_flags import define_model_flag, load_model
 from trainers.output import define_csv_flag, print_rows, style_of, write_csv
 from trainers.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
-    from box_keras.readers.terms import NewTerm
+    from box_keras.data.lists.terms import NewTerm
 
 _SHOWN = ("term", "id", "rank", "parent", "parent_label", "probability")
 _COLUMNS = (*_SHOWN, "definition")
@@ -81,7 +82,7 @@ def _terms(values: flags.FlagValues) -> list["NewTerm"]:
     one = [clean(values[name].value or "") for name in ("term", "definition", "id")]
     if any(one) if values["terms"].value else not one[0]:
         raise InputError("Give either --term, perhaps with --definition and --id, or --terms.")
-    from box_keras.readers.terms import NewTerm, read_terms
+    from box_keras.data.lists.terms import NewTerm, read_terms
 
     return read_terms(values["terms"].value) if values["terms"].value else [NewTerm(*one)]
 

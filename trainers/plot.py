@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Any
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.plots.boxes import box_scene
-from box_keras.plots.canvas import require_matplotlib
-from box_keras.plots.drawing import draw_scene
-from box_keras.plots.files import check_output, save_figure
-from box_keras.plots.scene import SCALES
-from box_keras.plots.source import boxes_of
-from box_keras.plots.volumes import BINS, MOST_BINS, draw_histogram, volume_histogram
-from box_keras.readers.text import printable
+from box_keras.messages import printable
+from box_keras.views.plots.boxes import box_scene
+from box_keras.views.plots.canvas import require_matplotlib
+from box_keras.views.plots.drawing import draw_scene
+from box_keras.views.plots.files import check_output, save_figure
+from box_keras.views.plots.scene import SCALES
+from box_keras.views.plots.source import boxes_of
+from box_keras.views.plots.volumes import BINS, MOST_BINS, draw_histogram, volume_histogram
 from trainers.command import Command, required
 from trainers.model_flags import define_model_flag, load_model
 

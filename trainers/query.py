@@ -21,8 +21,8 @@ from typing import Any, NamedTuple
 from absl import flags
 
 import box_keras
+from box_keras.data.lists.plain_text import check_exists
 from box_keras.errors import InputError
-from box_keras.readers.plain_text import check_exists
 from trainers import answers
 from trainers.command import Command, note
 from trainers.model_flags import define_model_flag, load_model

@@ -8,10 +8,10 @@ import json
 
 from absl import flags
 
-from box_keras.plots.source import boxes_of
-from box_keras.readers.text import printable
-from box_keras.report.page import MAX_ENTITIES, write_report
-from box_keras.whole_files import draft_of
+from box_keras.messages import printable
+from box_keras.storage import draft_of
+from box_keras.views.plots.source import boxes_of
+from box_keras.views.report.page import MAX_ENTITIES, write_report
 from trainers.command import Command, note, required
 from trainers.model_flags import define_model_flag, load_model
 

@@ -15,7 +15,7 @@ from absl import flags
 
 from box_keras.errors import InputError
 from box_keras.settings import Settings
-from box_keras.whole_files import check_writable, write_whole
+from box_keras.storage import check_writable, write_whole
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
@@ -23,7 +23,7 @@ from trainers.output import Row, print_rows
 from trainers.settings_flags import define_settings_flags, flagged_settings
 
 if TYPE_CHECKING:
-    from box_keras.search.trials import Trial
+    from box_keras.tasks.search.trials import Trial
 
 _WINNER = "best.flags"
 
@@ -48,7 +48,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     folder, count = Path(required(values, "search_dir")), values["trials"].value
     check_writable(folder)
     keep_freed_memory()
-    from box_keras.search.random_search import RandomSearch
+    from box_keras.tasks.search.random_search import RandomSearch
 
     search = RandomSearch(data_flags.read_data(values), settings, folder, ranges)
     if search.trials:

@@ -7,7 +7,7 @@ from typing import Any
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.settings import FAITHFUL, METHODS, Settings
+from box_keras.settings import ALL_METHODS, FAITHFUL, Settings
 
 _DEFINERS = {int: flags.DEFINE_integer, float: flags.DEFINE_float, str: flags.DEFINE_string}
 _HOLDOUT = 0.2
@@ -50,6 +50,6 @@ def flagged_split_dir(values: flags.FlagValues) -> str | None:
 def _scope(only: tuple[str, ...] | None) -> str:
     if only is None:
         return ""
-    if set(METHODS) - set(only) == {FAITHFUL}:
+    if set(ALL_METHODS) - set(only) == {FAITHFUL}:
         return f" Not for {FAITHFUL}."
     return f" For {', '.join(only)}."

@@ -8,7 +8,7 @@ import box_keras
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import Split, closure_split
 from box_keras.settings import Settings
-from box_keras.training.defaults import completed
+from box_keras.training.recipes.defaults import completed
 from trainers.allocator import keep_freed_memory
 
 TORCH, COMPILED, STOCK = "in_torch.TorchBoxes", "in_keras.Compiled", "in_keras.Stock"

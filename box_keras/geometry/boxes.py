@@ -25,7 +25,7 @@ Box = tuple[Tensor, Tensor]
 Weights = tuple[Tensor, Tensor]
 """The minimum corner and the raw sides: unconstrained numbers that stand for a box."""
 
-Change = tuple[Tensor, Tensor, Tensor]
+Transform = tuple[Tensor, Tensor, Tensor]
 """A stretch, a shift and a padding of at least 0, for each dimension. Zeros change nothing."""
 
 SIDE_TEMPERATURE = 0.1
@@ -55,14 +55,14 @@ def to_weights(lower: Tensor, sides: Tensor) -> Weights:
     return lower, inverse_softplus(sides, SIDE_TEMPERATURE)
 
 
-def change_of(raw: Sequence[Tensor]) -> Change:
-    """Returns the change for which three unconstrained numbers stand."""
+def transform_of(raw: Sequence[Tensor]) -> Transform:
+    """Returns the transform for which three unconstrained numbers stand."""
     return raw[0], raw[1], positive_sides(raw[2])
 
 
-def transformed(box: Box, change: Change) -> Box:
+def transformed(box: Box, transform: Transform) -> Box:
     """Scales a box by `1 + stretch`, shifts it and pads it. What was inside it stays inside."""
-    stretch, shift, padding = change
+    stretch, shift, padding = transform
     first, second = (corner + (stretch * corner + shift) for corner in box)
     is_mirrored = stretch < -1
     lower, upper = ops.where(is_mirrored, second, first), ops.where(is_mirrored, first, second)

@@ -53,3 +53,13 @@ def reached(edges: np.ndarray, n_nodes: int, sources: np.ndarray) -> np.ndarray:
     marks = np.zeros(n_nodes + 1, dtype=bool)
     marks[csgraph.breadth_first_order(graph, n_nodes, return_predecessors=False)] = True
     return marks[:-1]
+
+
+def top_down(edges: np.ndarray, n: int, most: int, root: int | None = None) -> np.ndarray:
+    """Returns up to `most` of the `n` nodes, level by level from `root`, or from all the roots."""
+    tops = np.setdiff1d(edges[:, 1], edges[:, 0]) if root is None else np.array([root])
+    down = np.concatenate([edges[:, ::-1], np.stack([np.full(len(tops), n), tops], axis=1)])
+    order = csgraph.breadth_first_order(adjacency(down, n + 1), n, return_predecessors=False)[1:]
+    if root is None:  # then those that hang from a cycle, or from nothing
+        order = np.concatenate([order, np.setdiff1d(np.arange(n), order)])
+    return order[:most]

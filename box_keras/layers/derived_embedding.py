@@ -7,7 +7,7 @@ from keras import ops
 
 from box_keras import checks
 from box_keras.geometry import boxes
-from box_keras.geometry.boxes import Change
+from box_keras.geometry.boxes import Transform
 from box_keras.geometry.numerics import Tensor
 from box_keras.layers.base import Shape
 from box_keras.layers.embedding import BoxEmbedding
@@ -47,10 +47,10 @@ class DerivedBoxEmbedding(BoxEmbedding):
             boxes.transformed(boxes.unstack(own), self.change(nodes // self.n_entities))
         )
 
-    def change(self, slots: Tensor, axis: int = -1) -> Change:
+    def change(self, slots: Tensor, axis: int = -1) -> Transform:
         """Returns what some relations do to a box. The dimensions are the first or last axis."""
         each = ops.stack(
-            boxes.change_of(ops.unstack(ops.convert_to_tensor(self.transforms), axis=1))
+            boxes.transform_of(ops.unstack(ops.convert_to_tensor(self.transforms), axis=1))
         )
         # A product rather than a gather, so that the gradient is dense. Slot 0 picks nothing.
         picked = ops.cast(slots[..., None] == ops.arange(1, self.n_relations), self.compute_dtype)

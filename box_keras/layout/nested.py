@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from box_keras.checkpoints import State
 from box_keras.layout.attempt import Attempt
 from box_keras.layout.order_graph import OrderGraph
 from box_keras.layout.pruning import with_second_parents
+from box_keras.storage import State
 
 MIN_DIM, MAX_DIM = 8, 32
 """The range in which the dim is chosen when none is given."""

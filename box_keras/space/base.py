@@ -12,17 +12,16 @@ import numpy as np
 
 from box_keras import checks
 from box_keras.errors import InputError
-from box_keras.evaluation.all_pairs import AllPairs, all_pairs_report, head_samples
-from box_keras.evaluation.missing import likely_missing
-from box_keras.evaluation.scorers import AnyScorer
-from box_keras.export.architecture import architecture_of
-from box_keras.export.record import Record
-from box_keras.export.saved_model import write_model
-from box_keras.export.signatures import DEFAULT_K, MOST_K
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import table_layer
+from box_keras.models import architecture_of, table_layer
+from box_keras.scoring.all_pairs import AllPairs, all_pairs_report, head_samples
+from box_keras.scoring.missing import likely_missing
+from box_keras.scoring.scorers import AnyScorer
+from box_keras.space.export.record import Record
+from box_keras.space.export.saved_model import write_model
+from box_keras.space.export.signatures import DEFAULT_K, MOST_K
 
-Names = str | Sequence[str]
+OneOrMany = str | Sequence[str]
 _Scorer = TypeVar("_Scorer", bound=AnyScorer)
 
 
@@ -44,7 +43,7 @@ class Space(abc.ABC, Generic[_Scorer]):
 
     Args:
         model: After training it further, call `refresh`.
-        hierarchy: Names the model's entities and relations.
+        hierarchy: OneOrMany the model's entities and relations.
         thresholds: For each relation, the least probability at which a fact holds; 0.5 if left out.
         settings: How the model was trained.
         metrics: What was measured.
@@ -93,7 +92,7 @@ class Space(abc.ABC, Generic[_Scorer]):
         return self.hierarchy.labels[self._number(entity)]
 
     def log_probability(
-        self, heads: Names, tails: Names, relation: Names | None = None
+        self, heads: OneOrMany, tails: OneOrMany, relation: OneOrMany | None = None
     ) -> np.ndarray:
         """Returns log P for each fact. It still ranks the facts whose probability rounds to 0.
 
@@ -103,11 +102,15 @@ class Space(abc.ABC, Generic[_Scorer]):
         log_p = self._scorer.log_probability(pairs.reshape(-1, 2)).reshape(pairs.shape[:-1])
         return np.where(pairs[..., 0] == pairs[..., 1], np.float32(0), log_p)[()]
 
-    def probability(self, heads: Names, tails: Names, relation: Names | None = None) -> np.ndarray:
+    def probability(
+        self, heads: OneOrMany, tails: OneOrMany, relation: OneOrMany | None = None
+    ) -> np.ndarray:
         """Returns the probability of each `head relation tail`. See `log_probability`."""
         return np.exp(self.log_probability(heads, tails, relation))
 
-    def holds(self, heads: Names, tails: Names, relation: Names | None = None) -> np.ndarray:
+    def holds(
+        self, heads: OneOrMany, tails: OneOrMany, relation: OneOrMany | None = None
+    ) -> np.ndarray:
         """Says for each fact whether its probability reaches the relation's threshold."""
         thresholds = np.array([self.thresholds[name] for name in self.relations], dtype=np.float32)
         return self.probability(heads, tails, relation) >= thresholds[self._slots(relation)]
@@ -171,12 +174,12 @@ class Space(abc.ABC, Generic[_Scorer]):
     def _relation(self, relation: str | None) -> str:
         return self.relations[self.hierarchy.slot(relation)]
 
-    def _slots(self, relation: Names | None) -> np.ndarray:
+    def _slots(self, relation: OneOrMany | None) -> np.ndarray:
         if relation is None or isinstance(relation, str):
             return np.array(self.hierarchy.slot(relation))
         return np.array([self.hierarchy.slot(name) for name in relation], dtype=int)
 
-    def _pairs(self, heads: Names, tails: Names, relation: Names | None) -> np.ndarray:
+    def _pairs(self, heads: OneOrMany, tails: OneOrMany, relation: OneOrMany | None) -> np.ndarray:
         head, tail = (
             np.array(self._number(names))
             if isinstance(names, str) or not isinstance(names, Iterable)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from box_keras.errors import InputError
-from box_keras.evaluation.baseline_scorer import BaselineScorer
+from box_keras.scoring.baseline_scorer import BaselineScorer
 from box_keras.space.base import Space
 
 

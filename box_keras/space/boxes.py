@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from box_keras.errors import InputError
-from box_keras.evaluation.scorer import Scorer
-from box_keras.space.base import Names, Space
+from box_keras.scoring.scorer import Scorer
+from box_keras.space.base import OneOrMany, Space
 
 Matches = dict[str, float]
 """Entity ids and their probabilities, nearest in volume first."""
@@ -66,7 +66,7 @@ class BoxSpace(Space[Scorer]):
         return self._either(entity, forward="part_of", backward="has_part")
 
     def matching(
-        self, conditions: Iterable[str | tuple[str, str]] = (), **by_relation: Names
+        self, conditions: Iterable[str | tuple[str, str]] = (), **by_relation: OneOrMany
     ) -> Matches:
         """Returns the other entities inside the intersection of several boxes.
 

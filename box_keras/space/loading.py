@@ -4,10 +4,10 @@ import os
 
 import keras
 
-from box_keras.baselines.build import baseline_name
-from box_keras.export.saved_model import read_model
+from box_keras.models import baseline_name
 from box_keras.space.baseline import BaselineSpace
 from box_keras.space.boxes import BoxSpace
+from box_keras.space.export.saved_model import read_model
 
 
 def space_class(model: keras.Model) -> type[BoxSpace] | type[BaselineSpace]:

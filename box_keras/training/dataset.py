@@ -13,7 +13,7 @@ from box_keras.graphs import joint
 from box_keras.graphs.edges import PairSet, pair_keys
 from box_keras.graphs.hierarchy import Hierarchy
 
-Batch = tuple[tf.Tensor, tf.Tensor]
+LabelledBatch = tuple[tf.Tensor, tf.Tensor]
 """Pairs of nodes `(B, 2)` and their labels `(B,)`."""
 
 _STEPS_AN_EPOCH = 100
@@ -174,7 +174,7 @@ class EdgeSampler:
             [heads, tails, drawn if self._urn is None else tf.gather(self._urn, drawn)], axis=1
         )
 
-    def _labelled(self, nodes: tf.Tensor) -> Batch:
+    def _labelled(self, nodes: tf.Tensor) -> LabelledBatch:
         nodes = tf.cast(nodes, tf.int64)
         true = tf.transpose(nodes[:2])
         replaced = np.repeat([[[False, True]], [[True, False]]], self.shape.sections[2:], axis=0)

@@ -6,15 +6,15 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from box_keras.checkpoints import State
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.models import small_weights, table_layer
 from box_keras.settings import TOUCHED, Settings
+from box_keras.storage import State
 from box_keras.training.dataset import EdgeSampler
-from box_keras.training.defaults import ONE_POINT_AN_ENTITY, completed
 from box_keras.training.methods import METHODS
-from box_keras.training.replicas import Replicas
-from box_keras.training.step import CompiledStep
+from box_keras.training.recipes.defaults import ONE_POINT_AN_ENTITY, completed
+from box_keras.training.step.replicas import Replicas
+from box_keras.training.step.step import CompiledStep
 
 _WORK_A_CALL = 2**29  # numbers that a call of the step may pass over: about a second on a CPU
 _WORK_A_PAIR = 8  # a scored pair's numbers cost this many times as much as the table's

@@ -3,11 +3,11 @@
 import numpy as np
 import tensorflow as tf
 
-from box_keras.evaluation.blocks import graph_of
-from box_keras.evaluation.f1 import best_f1
 from box_keras.graphs.splits import LabelledPairs
-from box_keras.training.objectives import Scores
-from box_keras.training.step import CompiledStep
+from box_keras.scoring.blocks import graph_of
+from box_keras.scoring.f1 import best_f1
+from box_keras.training.step.objectives import Scores
+from box_keras.training.step.step import CompiledStep
 
 _BLOCK = 8192  # pairs a step of the compiled loop; their columns fit in a CPU's cache
 

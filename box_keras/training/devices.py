@@ -11,9 +11,9 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras import checks
-from box_keras.checkpoints import Plan
-from box_keras.cluster import MIRRORED, STRATEGIES, check_tf_config
 from box_keras.errors import BoxKerasError, InputError
+from box_keras.training.checkpoints import Plan
+from box_keras.training.cluster import MIRRORED, STRATEGIES, check_tf_config
 
 Strategy: TypeAlias = tf.distribute.Strategy
 

@@ -6,18 +6,17 @@ from collections.abc import Callable
 import keras
 
 from box_keras import settings
-from box_keras.baselines.build import build_baseline
-from box_keras.baselines.riemannian_adam import RiemannianAdam
+from box_keras.layers.baselines.riemannian_adam import RiemannianAdam
 from box_keras.layers.initializers import UniformBoxes
 from box_keras.layers.regularizers import VolumeRegularizer
-from box_keras.models import build_for
-from box_keras.training.baseline_objectives import (
+from box_keras.models import build_baseline, build_for
+from box_keras.training.recipes.defaults import CONES_START, Use
+from box_keras.training.step.baseline_objectives import (
     HingeObjective,
     LogisticObjective,
     SoftmaxObjective,
 )
-from box_keras.training.defaults import CONES_START, Use
-from box_keras.training.objectives import BoxObjective, Objective
+from box_keras.training.step.objectives import BoxObjective, Objective
 
 # Keras's 1e-7 is as large as a leaf's gradient under a loss averaged over a large batch.
 _EPSILON = 1e-9

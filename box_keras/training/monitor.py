@@ -10,8 +10,9 @@ import keras
 import tensorflow as tf
 from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 
-from box_keras.checkpoints import Checkpoints, Plan, State
 from box_keras.errors import InputError, reason_of
+from box_keras.storage import State
+from box_keras.training.checkpoints import Checkpoints, Plan
 from box_keras.training.devices import check_workers_agree, is_chief
 
 

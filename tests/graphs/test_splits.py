@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 
 from box_keras import InputError
-from box_keras.graphs.holdout import withhold_parents
-from box_keras.graphs.splits import closure_split, joint_split
+from box_keras.graphs.splits import closure_split, joint_split, withhold_parents
 from tests.oracles import as_set, paths, truth
 from tests.samples import numbered, random_dag
 

@@ -48,7 +48,10 @@ def _flags(command):
     values = flags.FlagValues()
     importlib.import_module(f"trainers.{command}").COMMAND.define_flags(values)
     return {
-        name: [values[name].flag_type(), values[name].default]
-        + list(getattr(values[name].parser, "enum_values", ()))
+        name: [
+            values[name].flag_type(),
+            values[name].default,
+            *getattr(values[name].parser, "enum_values", ()),
+        ]
         for name in values
     }

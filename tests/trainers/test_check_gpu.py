@@ -6,9 +6,9 @@ import json
 import numpy as np
 import pytest
 
-from box_keras.agreement import steps
-from box_keras.agreement.trial import Outcome
 from trainers import check_gpu
+from trainers.gpu_check import steps
+from trainers.gpu_check.comparison import Outcome
 
 
 @pytest.fixture

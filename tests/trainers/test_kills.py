@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import box_keras
-from box_keras.checkpoints import FILE
-from box_keras.export.versions import versions
+from box_keras.space.export.versions import versions
+from box_keras.training.checkpoints import FILE
 from tests import cluster
 
 FLAGS = ["--data=wordnet:mammals", "--model=order", "--epochs=1500"]
@@ -30,7 +30,7 @@ def test_after_sigterm_and_a_kill_in_the_export_it_gives_the_unbroken_model(run,
     flags = [*FLAGS, f"--export_dir={models}", f"--run_dir={folder}"]
     # With no checkpoint ever due, only the signal can leave one.
     code = """
-import box_keras.checkpoints as checkpoints, pathlib, sys, trainers.fit as fit
+import box_keras.training.checkpoints as checkpoints, pathlib, sys, trainers.fit as fit
 checkpoints.SECONDS, show = 1e9, fit.ProgressBar.__call__
 fit.ProgressBar.__call__ = lambda *given: show(*given) or pathlib.Path(sys.argv[1]).touch()
 fit.COMMAND.main(sys.argv[2:])

@@ -4,7 +4,7 @@ import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
 
-from box_keras.training import protocol
+from box_keras.training.recipes import protocol
 from tests.samples import random_dag
 
 

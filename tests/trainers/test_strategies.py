@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import box_keras
-from box_keras.checkpoints import FILE
-from box_keras.cluster import check_tf_config
+from box_keras.training.checkpoints import FILE
+from box_keras.training.cluster import check_tf_config
 from tests import cluster
 
 # Damping keeps Adam from blowing rounding noise up to a full step. 295 edges do not halve.
@@ -54,7 +54,7 @@ def test_mirrored_devices_make_one_devices_updates(pytestconfig):
 
 # A worker goes no further than its fourth epoch if the file in its first argument exists.
 WORKER = """
-import box_keras.checkpoints as checkpoints, pathlib, sys, time, trainers.fit as fit
+import box_keras.training.checkpoints as checkpoints, pathlib, sys, time, trainers.fit as fit
 checkpoints.SECONDS, show, trap = 0, fit.ProgressBar.__call__, pathlib.Path(sys.argv[1])
 def call(bar, progress):
     show(bar, progress)

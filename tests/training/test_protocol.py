@@ -5,7 +5,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import box_keras
 from box_keras import InputError, TrainingError
 from box_keras.settings import Settings
-from box_keras.training.defaults import completed
+from box_keras.training.recipes.defaults import completed
 from tests.samples import random_dag
 
 HIERARCHY = random_dag(300, second_parents=0.05)

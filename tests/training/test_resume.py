@@ -8,11 +8,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import box_keras
 from box_keras import InputError
-from box_keras.checkpoints import Checkpoints
 from box_keras.graphs.splits import closure_split
 from box_keras.settings import Settings
 from box_keras.training import descent
-from box_keras.training.plan import plan_of
+from box_keras.training.checkpoints import Checkpoints, plan_of
 from tests.samples import random_dag
 
 HIERARCHY = random_dag(120, parts=20)
@@ -33,7 +32,7 @@ def stop_at(monkeypatch):
         if next(count) in stops:
             raise StopError
 
-    monkeypatch.setattr("box_keras.checkpoints.SECONDS", 0)
+    monkeypatch.setattr("box_keras.training.checkpoints.SECONDS", 0)
     monkeypatch.setattr(Checkpoints, "_save", saving)
     return stops
 

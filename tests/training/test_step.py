@@ -11,9 +11,9 @@ from box_keras.graphs.joint import model_inputs
 from box_keras.models import table_layer
 from box_keras.settings import Settings
 from box_keras.training.dataset import EdgeSampler
-from box_keras.training.defaults import completed
 from box_keras.training.methods import METHODS
-from box_keras.training.step import CompiledStep
+from box_keras.training.recipes.defaults import completed
+from box_keras.training.step.step import CompiledStep
 from tests import oracles
 from tests.samples import random_dag
 

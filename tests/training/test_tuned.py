@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from box_keras.training import tuned
+from box_keras.geometry import compiled
 from tests import oracles
 
 
@@ -26,7 +26,7 @@ def test_log_p_near_and_far(dim, beta, scale):
 
     def fast(x):
         ends = (tuple(tf.unstack(tf.transpose(end, (1, 2, 0)))) for end in tf.unstack(x))
-        return tuned.log_conditional(*map(tuned.from_weights, ends), 0.3, beta)
+        return compiled.log_conditional(*map(compiled.from_weights, ends), 0.3, beta)
 
     value, gradient = with_gradient(fast, weights)
     np.testing.assert_allclose(value, exact(weights), rtol=1e-5, atol=1e-5)
@@ -42,7 +42,7 @@ def test_volumes(dim, beta):
         return oracles.log_volume(oracles.boxes_of(np.stack([0 * x, x], axis=1)), 0.3, beta)
 
     value, gradient = with_gradient(
-        lambda x: tf.reduce_sum(tf.math.log(tuned.side_products(x, 0.3, beta)), axis=1), raw
+        lambda x: tf.reduce_sum(tf.math.log(compiled.side_products(x, 0.3, beta)), axis=1), raw
     )
     np.testing.assert_allclose(value, exact(raw), atol=1e-5 * dim)
     expected = oracles.numeric_gradient(lambda x: exact(x).sum(), raw)
@@ -50,5 +50,5 @@ def test_volumes(dim, beta):
 
 
 def test_a_side_that_is_not_a_number_is_not_hidden():
-    value, _ = with_gradient(lambda x: tuned.side_products(x, 0.3, 0.0), [[np.nan, 1], [1, 1]])
+    value, _ = with_gradient(lambda x: compiled.side_products(x, 0.3, 0.0), [[np.nan, 1], [1, 1]])
     assert np.isnan(value).tolist() == [[True], [False]]

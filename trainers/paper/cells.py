@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from absl import flags
 
 import box_keras
+from box_keras.data import wordnet
 from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.readers import wordnet
 from box_keras.settings import BOX_MODELS, Settings
-from box_keras.training.defaults import ONE_POINT_AN_ENTITY, completed
+from box_keras.training.recipes.defaults import ONE_POINT_AN_ENTITY, completed
 from trainers.settings_flags import define_settings_flags, flagged_settings
 
 CONFIGS = Path(__file__).parents[1] / "configs"

@@ -3,7 +3,7 @@
 from box_keras.graphs.closure import closure
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.settings import PAPER, Settings
-from box_keras.training.protocol_data import protocol_split
+from box_keras.training.recipes.protocol_data import protocol_split
 
 
 def sizes_of(hierarchy: Hierarchy) -> dict[str, int]:

@@ -7,11 +7,11 @@ from typing import Any
 
 import box_keras
 from box_keras.errors import BoxKerasError
-from box_keras.export.versions import versions
-from box_keras.plots.boxes import plot_boxes
-from box_keras.plots.canvas import require_matplotlib
-from box_keras.plots.files import save_figure
-from box_keras.plots.volumes import plot_volumes
+from box_keras.space.export.versions import versions
+from box_keras.views.plots.boxes import plot_boxes
+from box_keras.views.plots.canvas import require_matplotlib
+from box_keras.views.plots.files import save_figure
+from box_keras.views.plots.volumes import plot_volumes
 from trainers.command import note
 from trainers.paper.cells import Cell
 from trainers.paper.records import Results

@@ -1,7 +1,7 @@
 """Published test F1. Only figures that have been checked against their papers stand here."""
 
 from box_keras import settings as names
-from box_keras.readers.wordnet import HYPERNYM, JOINT
+from box_keras.data.wordnet import HYPERNYM, JOINT
 from trainers.paper.cells import NUMBERS, PERCENTS, Place
 
 # Patel et al. (2020), who take the baselines' from Ganea et al. (2018).

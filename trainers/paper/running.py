@@ -9,8 +9,8 @@ import warnings
 from pathlib import Path
 
 import box_keras
-from box_keras.checkpoints import FILE as CHECKPOINT
 from box_keras.errors import DataWarning
+from box_keras.training.checkpoints import FILE as CHECKPOINT
 from trainers.command import note
 from trainers.paper.cells import Cell, hierarchy_of
 from trainers.paper.records import Results, RunRecord

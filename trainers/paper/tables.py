@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from box_keras import settings as names
-from box_keras.readers import wordnet
+from box_keras.data import wordnet
 from trainers.paper.cells import NUMBERS, Place, hierarchy_of
 from trainers.paper.data_sizes import sizes_of
 from trainers.paper.published import LATER_WORK, PUBLISHED

@@ -1,0 +1,102 @@
+"""`Draft`: all that a file states, before any relation is chosen. Every format fills one."""
+
+import collections
+from array import array
+
+import numpy as np
+
+from box_keras.data import limits
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.messages import listed, quoted
+
+
+class Draft:
+    """Entities by name and facts by relation, with repeats, self-loops and obsolete terms.
+
+    Attributes:
+        numbers: Each entity's number, in order of appearance.
+        declared: The entities that have an entry of their own, and so stay without any edge.
+        transitive: The relations that the file declares so. Likewise `symmetric`.
+        layout: How the file was understood, as a phrase for people.
+        directed: Whether the format itself says which end of an edge is the parent.
+        dropped: How many things of each kind were passed over.
+        warnings: What the user should check.
+    """
+
+    def __init__(self, layout: str = "", *, directed: bool = False) -> None:
+        self.layout = layout
+        self.directed = directed
+        self.numbers: dict[str, int] = {}
+        self.labels: dict[int, str] = {}
+        self.definitions: dict[int, str] = {}
+        self.declared: set[int] = set()
+        self.obsolete: set[int] = set()
+        self.transitive: set[str] = set()
+        self.symmetric: set[str] = set()
+        self.dropped: collections.Counter[str] = collections.Counter()
+        self.warnings: list[str] = []
+        self._ends: dict[str, array[int]] = {}
+        self._n_facts = 0
+
+    @classmethod
+    def of(cls, hierarchy: Hierarchy) -> "Draft":
+        """Returns the draft of a hierarchy that needed no parsing."""
+        draft = cls(directed=True)
+        for entry in zip(hierarchy.names, hierarchy.labels, hierarchy.definitions, strict=True):
+            draft.declare(*entry)
+        for relation in hierarchy.relations:
+            draft._ends[relation] = array("i", hierarchy.edges(relation).tobytes())
+        draft.transitive.update(hierarchy.transitive)
+        return draft
+
+    def number(self, name: str) -> int:
+        """Returns an entity's number, which is new if its name is."""
+        number = self.numbers.setdefault(name, len(self.numbers))
+        if number >= limits.MAX_ROWS:
+            raise limits.too_large(limits.MAX_ROWS, "entities")
+        return number
+
+    def annotate(self, name: str, label: str = "", definition: str = "") -> int:
+        """Gives an entity its label and definition, unless it has them, and returns its number."""
+        number = self.number(name)
+        if label:
+            self.labels.setdefault(number, label)
+        if definition:
+            self.definitions.setdefault(number, definition)
+        return number
+
+    def declare(
+        self, name: str, label: str = "", definition: str = "", obsolete: bool = False
+    ) -> None:
+        """Records an entity's own entry."""
+        number = self.annotate(name, label, definition)
+        (self.obsolete if obsolete else self.declared).add(number)
+
+    def has_other_label(self, name: str, label: str) -> bool:
+        """Says whether an entity already has a label, and not this one."""
+        return bool(label) and self.labels.get(self.numbers.get(name, -1), label) != label
+
+    def warn_of_labels(self, second_labels: dict[str, str]) -> None:
+        """Warns that these ids came with a second label, and so may stand for two things."""
+        for name, label in list(second_labels.items())[:1]:
+            self.warnings.append(
+                f"Some ids have more than one label, and each is read as one entity: "
+                f"{listed(second_labels, 5)}. {quoted(name)} is both "
+                f"{quoted(self.labels[self.numbers[name]])} and {quoted(label)}. "
+                "Give each entity an id of its own, or name another id in --columns."
+            )
+
+    def add(self, head: str, relation: str, tail: str) -> None:
+        """Records one fact."""
+        if relation not in self._ends:
+            limits.check(len(self._ends) + 1, limits.MAX_RELATIONS, "relations")
+            self._ends[relation] = array("i")
+        self._n_facts += 1
+        if self._n_facts > limits.MAX_ROWS:
+            raise limits.too_large(limits.MAX_ROWS, "facts")
+        self._ends[relation].extend((self.number(head), self.number(tail)))
+
+    def edges(self) -> dict[str, np.ndarray]:
+        """Returns each relation's (head, tail) numbers, as stated."""
+        return {relation: as_edges(ends) for relation, ends in self._ends.items()}

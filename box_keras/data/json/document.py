@@ -1,0 +1,177 @@
+"""Which of the usual shapes a JSON document has, and so which reader it goes to."""
+
+from typing import Any
+
+from box_keras.data import headers, paths
+from box_keras.data.draft import Draft
+from box_keras.data.json import mappings, records
+from box_keras.data.json.keys import first_text, is_record, link, text
+from box_keras.data.lines import clean
+from box_keras.data.options import ReadOptions
+from box_keras.data.tables import table
+from box_keras.data.tables.grid import Grid
+from box_keras.errors import InputError
+from box_keras.messages import listed, quoted
+
+_WRAPPERS = {"data", "items", "records", "results", "result", "rows", "tree", "nodes", "taxonomy"}
+_ABOUT = {
+    *("version", "schema", "name", "title", "description", "comment", "author", "source"),
+    *("license", "language", "locale", "date", "created", "updated", "generated", "count"),
+}
+_SAMPLE = 1000
+
+
+def parse(document: Any, options: ReadOptions) -> Draft:
+    """Reads nested objects, records, lists of rows or paths, or a mapping of names."""
+    shapes = _Shapes(options)
+    while isinstance(document, dict):
+        edges = document.get("edges") or document.get("links")
+        if "nodes" in document and _is_list_of(edges, dict | list):
+            return _with_nodes(parse(edges, options), document["nodes"])
+        if shapes.is_tree(document):
+            return records.parse([("", document)], options)
+        if shapes.maps_ids_to_records(document):
+            return records.parse([(clean(key), item) for key, item in document.items()], options)
+        inner = shapes.payload(document)
+        if inner is None:
+            return _mapping(document, options)
+        document = inner
+    if _is_list_of(document, str):
+        return paths.parse("\n".join(item.replace("\n", " ") for item in document))
+    if _is_list_of(document, list):
+        rows = ([text(cell) for cell in row] for row in document)
+        return table.parse(Grid.of(enumerate(rows, 1), "a list of rows", "Item"), options)
+    if not isinstance(document, list) or not any(isinstance(item, dict) for item in document):
+        raise InputError(
+            "The JSON holds no hierarchy. Expected objects with parents or children, pairs, or "
+            f"paths, but found {quoted(str(document))}."
+        )
+    objects = [item for item in document if isinstance(item, dict)]
+    if shapes.is_table(objects):
+        return table.parse(_grid(objects), options)
+    if shapes.are_records(objects):
+        return records.parse([("", item) for item in objects], options)
+    return mappings.parse(document, options)
+
+
+def _mapping(document: dict[str, Any], options: ReadOptions) -> Draft:
+    """Reads names as keys, less what the file says about itself, such as `"version": "1.0"`."""
+    nested = [key for key, item in document.items() if isinstance(item, dict | list)]
+    about = [key for key, item in document.items() if text(item) and headers.key(key) in _ABOUT]
+    if not nested or not about:
+        return mappings.parse(document, options)
+    rest = {key: item for key, item in document.items() if key not in about}
+    wraps = nested[0].lower() in _WRAPPERS or headers.role(nested[0]) in ("path", "children")
+    draft = parse(rest[nested[0]] if len(rest) == 1 and wraps else rest, options)
+    draft.dropped["keys about the file"] += len(about)
+    return draft
+
+
+class _Shapes:
+    """Tests of a value's shape, which know the keys that the user has named."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        roles = options.roles()
+        self._names = {*roles.get("child", ()), *roles.get("path", ())}
+        self._links = {*roles.get("parent", ()), *roles.get("children", ())}
+
+    def is_tree(self, value: dict[str, Any]) -> bool:
+        """Says whether an object is a root, and neither a wrapper nor a mapping of names."""
+        linked = [value[key] for key in self._link_keys(value)]
+        if any(_is_list_of(item, dict) and self._is_named(item[0]) for item in linked):
+            return True
+        if not self._is_named(value):
+            return False
+        if any(isinstance(item, dict | list) for item in linked):
+            return True
+        lists = [item for item in value.values() if _is_list_of(item, dict)]
+        alike = any(is_record({key: value.get(key) for key in item[0]}) for item in lists)
+        return alike and not any(map(self._have_links, lists))
+
+    def maps_ids_to_records(self, value: dict[str, Any]) -> bool:
+        """Recognises `{"dog": {"parent": "animal"}, ...}`."""
+        entries = list(value.values())
+        if not _is_list_of(entries, dict) or (len(entries) == 1 and self._is_named(entries[0])):
+            return False
+        filled = [entry for entry in entries[:_SAMPLE] if entry]
+        described = sum(self._is_named(entry) or bool(self._link_keys(entry)) for entry in filled)
+        return self._have_links(entries) and 2 * described > len(filled)
+
+    def are_records(self, items: list[dict[str, Any]]) -> bool:
+        return self._have_links(items) or any(map(self._is_named, items[:_SAMPLE]))
+
+    def is_table(self, items: list[dict[str, Any]]) -> bool:
+        """Says whether the objects are flat, and share their keys as the rows of a table do."""
+        linked = self._have_links(items)
+        for key, value in (pair for item in items for pair in item.items()):
+            if isinstance(value, dict | list) and self._link_keys({key: value}):
+                return False
+            if not linked and _is_list_of(value, dict):
+                return False
+        widest = max(map(len, items))
+        shared = set(items[0]).intersection(*items[1:_SAMPLE])
+        return widest > 1 and bool(shared) and len(set().union(*items)) <= 5 * widest
+
+    def payload(self, value: dict[str, Any]) -> Any:
+        """Returns what a wrapper such as `{"version": 2, "data": [...]}` holds, or `None`."""
+        found = {key: item for key, item in value.items() if self._is_payload(item)}
+        if len(found) > 1:
+            linked = [
+                one for one in found.values() if isinstance(one, list) and self._have_links(one)
+            ]
+            if not linked:
+                raise InputError(
+                    f"The keys {listed(found)} each hold objects, and none names a parent or "
+                    "children. Keep one list, or give the keys: --columns=id=KEY,parent=KEY."
+                )
+            return [item for items in linked for item in items]
+        nested = [key for key, item in value.items() if isinstance(item, dict | list)]
+        if not found and len(nested) == 1 and nested[0].lower() in _WRAPPERS:
+            return value[nested[0]] if isinstance(value[nested[0]], dict) else None
+        return next(iter(found.values()), None)
+
+    def _is_payload(self, value: Any) -> bool:
+        if isinstance(value, dict):
+            return self.is_tree(value) or self.maps_ids_to_records(value)
+        if _is_list_of(value, dict):
+            return self.are_records(value) or {"head", "tail"} <= set(map(headers.role, value[0]))
+        if _is_list_of(value, str):
+            return bool(paths.find_separator(value, [paths.JOINER]))
+        return _is_list_of(value, list)
+
+    def _is_named(self, value: dict[str, Any]) -> bool:
+        return is_record(value) or not self._names.isdisjoint(value)
+
+    def _link_keys(self, value: dict[str, Any]) -> list[str]:
+        return [key for key in value if key in self._links or link(key)]
+
+    def _have_links(self, items: list[Any]) -> bool:
+        return any(isinstance(item, dict) and self._link_keys(item) for item in items)
+
+
+def _is_list_of(value: Any, kind: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, kind) for v in value)
+
+
+def _grid(items: list[dict[str, Any]]) -> Grid:
+    keys = list(dict.fromkeys(key for item in items for key in item))
+
+    def cell(value: Any) -> str:
+        return paths.JOINER.join(map(text, value)) if isinstance(value, list) else text(value)
+
+    rows = ([cell(item.get(key)) for key in keys] for item in items)
+    grid = Grid.of(enumerate(rows, 1), "flat objects", "Item")
+    grid.header = tuple(map(clean, keys))
+    return grid
+
+
+def _with_nodes(draft: Draft, nodes: Any) -> Draft:
+    """Adds the nodes of `{"nodes": [...], "edges": [...]}`, as networkx and D3 write it."""
+    for node in nodes if _is_list_of(nodes, dict) else ():
+        name, label, definition = (
+            first_text(node, [key for key in node if headers.role(key) == role])
+            for role in ("id", "label", "definition")
+        )
+        if name:
+            draft.declare(name, label, definition)
+    return draft

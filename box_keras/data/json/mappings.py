@@ -1,0 +1,76 @@
+"""JSON whose keys are the entities' names."""
+
+import collections
+from typing import Any
+
+from box_keras.data import references
+from box_keras.data.draft import Draft
+from box_keras.data.json.keys import text
+from box_keras.data.lines import clean
+from box_keras.data.options import ReadOptions
+from box_keras.errors import InputError
+from box_keras.graphs.hierarchy import IS_A
+from box_keras.messages import listed
+
+
+def parse(document: Any, options: ReadOptions) -> Draft:
+    """Reads `{"dog": "animal"}`, or `{"animal": {"dog": ["pug"], "cat": {}}}`."""
+    if options.columns:
+        raise InputError("--columns names keys, but the keys of this file are the entities' names.")
+    if isinstance(document, list) or any(isinstance(v, dict | list) for v in document.values()):
+        return _children(document)
+    return _parents(document, options)
+
+
+def _parents(document: dict[str, Any], options: ReadOptions) -> Draft:
+    draft = Draft("each key is a child, and its value is the parent")
+    pairs = [(child, text(parent)) for key, parent in document.items() if (child := clean(key))]
+    meant = references.resolve(
+        (parent for _, parent in pairs),
+        dict(pairs),
+        records=False,
+        no_parent=options.no_parent,
+        warnings=draft.warnings,
+    )
+    for child, parent in pairs:
+        draft.declare(child)
+        for one in meant.get(parent, (parent,)):
+            draft.add(child, IS_A, one)
+    return draft
+
+
+def _children(document: Any) -> Draft:
+    draft = Draft("each key is a parent, and its value holds the children")
+    key_uses: collections.Counter[str] = collections.Counter()
+    parents: dict[str, str] = {}
+    namesakes, n_objects = set(), 0
+    pending = [("", document, 0)]
+    while pending:
+        parent, value, depth = pending.pop()
+        if isinstance(value, list):
+            pending += [(parent, item, depth) for item in reversed(value)]
+            continue
+        if isinstance(value, dict):
+            n_objects += 1
+            key_uses.update(key for key, inner in value.items() if isinstance(inner, str))
+        elif isinstance(value, str):
+            value = {value: None}
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            if name := clean(key):
+                draft.declare(name)
+                pending.append((name, inner, depth + 1))
+            if name and parent:
+                draft.add(name, IS_A, parent)
+                if parents.setdefault(name, parent) != parent and (depth > 1 or inner is not None):
+                    namesakes.add(name)
+    if fields := [key for key, uses in key_uses.items() if uses > max(2, n_objects / 2)]:
+        raise InputError(
+            f"Most objects have {listed(fields)}, but no key is known to hold the hierarchy. "
+            "Name them, as in --columns=id=KEY,parent=KEY or --columns=id=KEY,children=KEY."
+        )
+    if namesakes:
+        draft.warnings.append(
+            f"A name that stands under several parents is one entity: {listed(sorted(namesakes))}. "
+            "To keep such namesakes apart, rename them, or write the file as a list of paths."
+        )
+    return draft

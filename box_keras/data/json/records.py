@@ -1,0 +1,143 @@
+"""Objects that each describe an entity, and that name or contain its parents, children or parts."""
+
+import collections
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from box_keras.data import headers, references
+from box_keras.data.draft import Draft
+from box_keras.data.json import keys as json_keys
+from box_keras.data.json.keys import Keys, first_text, is_record, text
+from box_keras.data.lines import clean
+from box_keras.data.options import ReadOptions
+from box_keras.data.paths import JOINER
+from box_keras.errors import InputError
+from box_keras.messages import listed, quoted
+
+Entry = tuple[str, dict[str, Any]]
+"""An object, after the key that it stands under if that is its name, or else `""`."""
+
+
+def parse(entries: list[Entry], options: ReadOptions) -> Draft:
+    """Reads the entries and all that are nested in them."""
+    keys = json_keys.find([record for _, record in entries], options.roles())
+    if not keys.links:
+        raise InputError(
+            f"No key holds a parent or children. The first object has {listed(entries[0][1], 20)}. "
+            "Name them, as in --columns=id=KEY,parent=KEY or --columns=id=KEY,children=KEY."
+        )
+    return _read(entries, keys, options)
+
+
+def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
+    draft = Draft(f"objects; {keys.phrase()}", directed=True)
+    if keys.unread:
+        draft.warnings.append(
+            f"The objects under {listed(keys.unread)} are not read. If they are children, name "
+            "each key that holds children, as in --columns=children=KEY,children=OTHER."
+        )
+    if keys.rivals:
+        draft.warnings.append(
+            f"The lists under {listed(keys.rivals)} are all read as children. If some are not, "
+            "name each key that holds children, as in --columns=children=KEY,children=OTHER."
+        )
+    mentions: list[tuple[str, str, str]] = []  # an entity, a key, and a name under that key
+    places: dict[str, set[str]] = collections.defaultdict(set)
+    relabelled: dict[str, str] = {}
+    pending = [(name, record, "", "") for name, record in reversed(entries)]
+    while pending:
+        name, record, owner, via = pending.pop()
+        name = _declare(draft, keys, name, record, owner, relabelled)
+        if owner:
+            _add(draft, keys, owner, via, name)
+            places[name].update([owner] * keys.links[via][1])
+        nested = []
+        for key in keys.links:
+            for inner, value in _linked(record.get(key)):
+                if not isinstance(value, dict) and not (keys.by_path and keys.links[key][1]):
+                    mentions.append((name, key, inner))
+                elif inner or value:
+                    nested.append((inner, value if isinstance(value, dict) else {}, name, key))
+        pending += reversed(nested)
+    only_nested = places and not keys.by_path and not any(other for _, _, other in mentions)
+    if relabelled and only_nested and not options.columns:
+        draft = _read(entries, dataclasses.replace(keys, by_path=True), options)
+        draft.warnings.append(
+            f"Some ids come with different labels: {listed(relabelled, 5)}. So each entity is "
+            f"named by its path of ids. To merge them instead, pass --columns=id={keys.names[0]}."
+        )
+        return draft
+    draft.warn_of_labels(relabelled)
+    for entity, key, other in mentions:
+        if other and keys.links[key][1] and other not in draft.numbers:
+            places[other].add(entity)
+    _add_mentions(draft, keys, mentions, options)
+    merged = [name for name, owners in places.items() if len(owners) > 1]
+    if merged and not options.columns and keys.names and headers.role(keys.names[0]) != "id":
+        draft.warnings.append(
+            f"A name that stands under several parents is one entity: {listed(merged, 5)}. "
+            f"To keep such namesakes apart, pass --columns=path={keys.names[0]}."
+        )
+    return draft
+
+
+def _declare(
+    draft: Draft,
+    keys: Keys,
+    name: str,
+    record: dict[str, Any],
+    owner: str,
+    relabelled: dict[str, str],
+) -> str:
+    """Records an object's entity and returns its name, which is `""` for a mere wrapper."""
+    own = first_text(record, keys.names[:1])
+    by_id = bool(own and name and headers.role(keys.names[0]) == "id")
+    name = own if by_id else name or first_text(record, keys.names)
+    if not name:
+        if owner or any(record.get(key) for key, (_, down) in keys.links.items() if not down):
+            raise InputError(
+                f"An object{f' under {quoted(owner)}' if owner else ''} has no name: its keys are "
+                f"{listed(record, 20)}. Give it one, or name the key with --columns=id=KEY."
+            )
+        return ""
+    label = first_text(record, keys.labels) or (own if own != name else "")
+    if keys.by_path:
+        name, label = f"{owner}{JOINER}{name}" if owner else name, label or name
+    obsolete = first_text(record, keys.obsolete).lower() in ("true", "1")
+    if draft.has_other_label(name, label):
+        relabelled.setdefault(name, label)
+    draft.declare(name, label, first_text(record, keys.definitions), obsolete)
+    return name
+
+
+def _linked(value: Any) -> Iterator[tuple[str, Any]]:
+    """Yields what a link holds: (its name or `""`, an object), or (a name, anything else)."""
+    if isinstance(value, dict) and not is_record(value):
+        for name, inner in value.items():
+            yield clean(name), inner if isinstance(inner, dict) else {}
+        return
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, list):
+            raise InputError(f"A link holds a list inside a list: {quoted(str(item))}. Flatten it.")
+        yield "" if isinstance(item, bool) else text(item), item
+
+
+def _add(draft: Draft, keys: Keys, entity: str, key: str, other: str) -> None:
+    relation, down = keys.links[key]
+    draft.add(other if down else entity, relation, entity if down else other)
+
+
+def _add_mentions(
+    draft: Draft, keys: Keys, mentions: list[tuple[str, str, str]], options: ReadOptions
+) -> None:
+    """Adds the links that give only a name, which may also mean that there is no parent."""
+    ids = set(draft.numbers)
+    upward = (other for _, key, other in mentions if not keys.links[key][1])
+    meant = references.resolve(
+        upward, ids, records=True, no_parent=options.no_parent, warnings=draft.warnings
+    )
+    for entity, key, other in mentions:
+        if entity and other:
+            for one in (other,) if keys.links[key][1] else meant.get(other, (other,)):
+                _add(draft, keys, entity, key, one)

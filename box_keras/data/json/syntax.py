@@ -1,0 +1,81 @@
+"""JSON and JSON Lines, loaded within limits, with numbers kept as the text that they are."""
+
+import json
+import re
+from typing import Any
+
+from box_keras.data import limits
+from box_keras.errors import InputError
+from box_keras.messages import listed, quoted
+
+_SPACE = re.compile(r"\s*")
+_TYPED = {"$oid", "$uuid", "$numberInt", "$numberLong"}  # MongoDB writes an id as {"$oid": "a1"}
+
+
+def load(text: str) -> tuple[Any, list[str]]:
+    """Returns the document, or a list if several follow one another, and any warnings."""
+    # An object costs far more memory than its two characters.
+    limits.check(text.count("{") + text.count("["), 3 * limits.MAX_ROWS, "objects and lists")
+    limits.check(text.count(","), limits.MAX_VALUES, "values")
+    repeated: set[str] = set()
+
+    def as_object(pairs: list[tuple[str, Any]]) -> Any:
+        if len(pairs) == 1 and pairs[0][0] in _TYPED and isinstance(pairs[0][1], str):
+            return pairs[0][1]
+        found = dict(pairs)
+        if len(found) < len(pairs):
+            repeated.update(key for key, value in pairs if value != found[key])
+        return found
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=as_object,
+        parse_int=str,
+        parse_float=str,
+        parse_constant=lambda _: None,  # NaN is how a data frame writes an empty cell
+        strict=False,
+    )
+    documents, at = [], 0
+    try:
+        while (at := _after_space(text, at)) < len(text):
+            document, at = decoder.raw_decode(text, at)
+            documents.append(document)
+    except RecursionError:
+        raise limits.too_large(limits.MAX_NESTING, "levels of nesting") from None
+    except json.JSONDecodeError as error:
+        raise InputError(_explain(error)) from None
+    _check_nesting(documents)
+    warning = (
+        f"An object has the same key twice, and only the last value counts: "
+        f"{listed(sorted(repeated), 5)}. To give several values, use a list."
+    )
+    return documents[0] if len(documents) == 1 else documents, [warning] if repeated else []
+
+
+def _after_space(text: str, at: int) -> int:
+    match = _SPACE.match(text, at)
+    return match.end() if match else at
+
+
+def _check_nesting(documents: list[Any]) -> None:
+    level, depth = documents, 0
+    while level := [value for value in level if isinstance(value, dict | list)]:
+        depth += 1
+        limits.check(depth, limits.MAX_NESTING, "levels of nesting")
+        level = [
+            item
+            for value in level
+            for item in (value.values() if isinstance(value, dict) else value)
+        ]
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 30]
+    if not rest.strip() or error.msg.startswith("Unterminated"):
+        cause = "The file ends too soon, so it may be cut short"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = "JSON has no comments: remove it"
+    elif rest[0] in "]}" and error.doc[max(error.pos - 999, 0) : error.pos].rstrip().endswith(","):
+        cause = "JSON allows no comma after the last item: remove it"
+    else:
+        cause = f"{error.msg} at {quoted(rest)}. If this is not JSON, give its --format"
+    return f"Line {error.lineno:,}, column {error.colno:,} is not valid JSON. {cause}."

@@ -1,0 +1,1 @@
+"""Small lists that are no hierarchy: questions, new terms and additions."""

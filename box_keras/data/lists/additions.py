@@ -1,0 +1,89 @@
+"""A file of further facts. Unlike a whole hierarchy it needs no `is_a`, and has few hints."""
+
+import os
+import warnings
+from pathlib import Path
+
+from box_keras.data import formats
+from box_keras.data.lists.terms import read_proposals
+from box_keras.data.options import ReadOptions, assignments, names
+from box_keras.data.reading import hierarchy_of
+from box_keras.data.relations import Relation, stated_relations
+from box_keras.data.shape import spelling_doubt
+from box_keras.data.spellings import meaning
+from box_keras.errors import DataWarning, InputError
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import IS_A, Hierarchy
+from box_keras.graphs.order import condense
+from box_keras.graphs.revisions import pairs_beyond, with_additions
+from box_keras.messages import listed, printable, quoted
+
+
+def read_additions(
+    path: str | os.PathLike[str], onto: Hierarchy, options: ReadOptions | None = None
+) -> Hierarchy:
+    """Reads facts, or the proposals of `place`, under the names of `onto`'s relations.
+
+    A relation that `onto` lacks is left out, unless `options.relations` names it.
+    """
+    options = options or ReadOptions()
+    draft = None if options.columns else read_proposals(path)
+    try:
+        draft = draft or formats.parse(Path(path), options)[0]
+        relations = stated_relations(draft, reverse=options.direction == "reverse")
+        for relation in relations:
+            _match(relation, onto, {old: new for new, old in assignments(options.relations)})
+        _mark_transitive(relations, onto, names(options.transitive))
+        left = listed(one.name for one in relations if not one.used_as)
+        left = left and f"The model has no relation {left}. To add one, name it in --relations."
+        if not any(one.used_as for one in relations):
+            raise InputError(left or f"There are no facts. It was read as {draft.layout}.")
+    except InputError as error:
+        raise InputError(printable(f"{path}: {error}")) from None
+    for warning in filter(None, [*draft.warnings, left, spelling_doubt(list(draft.numbers))]):
+        warnings.warn(printable(f"{path}: {warning}"), DataWarning, stacklevel=2)
+    backbone = Relation("", as_edges([]), used_as=onto.relations[0])
+    more = hierarchy_of(draft, [backbone, *relations], Path(path).name)
+    if options.cycles == "error" and (report := new_cycle(onto, with_additions(onto, more))):
+        raise InputError(printable(f"{path}: {report} Or pass --cycles=merge."))
+    return more
+
+
+def new_cycle(old: Hierarchy, new: Hierarchy) -> str | None:
+    """Returns a sentence about the first added fact that closes a cycle, if one does."""
+    for relation in (one for one in new.relations if one in new.transitive):
+        group = condense(new.edges(relation), new.n_entities)[0]
+        pairs = pairs_beyond(new, old, relation)
+        for head, tail in new.named(pairs[group[pairs[:, 0]] == group[pairs[:, 1]]][:1]):
+            return (
+                f"{quoted(f'{head} {relation} {tail}')} closes a cycle, whose members are "
+                "equivalent. If the fact is backwards, swap its ends."
+            )
+    return None
+
+
+def _match(relation: Relation, onto: Hierarchy, asked: dict[str, str]) -> None:
+    """`asked` has the new name of each relation that the user named, or `""`."""
+    usual, is_swapped = meaning(relation.name, loose=True) or ("", False)
+    if asked.get(relation.name) or asked.get(usual):
+        relation.used_as = asked.get(relation.name) or asked[usual]
+    elif relation.name in onto.relations:
+        relation.used_as = relation.name
+    elif usual in onto.relations:
+        relation.used_as = usual
+    elif relation.name == IS_A:  # also the name of a relation that the file does not name
+        relation.used_as = onto.relations[0]
+    elif relation.name in asked or usual in asked:
+        relation.used_as = usual or relation.name
+    relation.swapped = is_swapped and relation.used_as == usual
+
+
+def _mark_transitive(relations: list[Relation], onto: Hierarchy, asked: list[str]) -> None:
+    new = [one for one in relations if one.used_as and one.used_as not in onto.relations]
+    for name in set(asked) - onto.transitive:
+        if not (named := [one for one in new if name in (one.name, one.used_as)]):
+            raise InputError(
+                f"--transitive names {quoted(name)}, which is no new relation. To change an old "
+                "one, give the complete hierarchy as --data."
+            )
+        named[0].transitive = True

@@ -1,0 +1,167 @@
+"""Path lists, such as `A > B > C` or `17 - A > B > C`, and the paths of a table's rows."""
+
+import re
+from collections.abc import Sequence
+
+from box_keras.data import limits
+from box_keras.data.draft import Draft
+from box_keras.data.headers import role
+from box_keras.data.lines import clean, is_comment, lines
+from box_keras.errors import InputError
+from box_keras.graphs.hierarchy import IS_A
+from box_keras.messages import listed, quoted
+
+JOINER = " > "
+ARROWS = (">", "»", "›", "→", "::")  # noqa: RUF001
+"""The separators that names seldom contain."""
+
+_DRAWN_ARROWS = ("-->", "->", "=>")
+_SEPARATORS = (*ARROWS, "|", "\\", "/")
+_WITH_ID = re.compile(r"([^\s>]+)(?:\s+[-:–—]\s|\s*\t)\s*(\S.*)")  # noqa: RUF001
+_WITH_NUMBER = re.compile(r"(\d+)(?::\s*|\s+)(\S.*)")
+
+
+def parse(text: str) -> Draft:
+    """Reads one path a line."""
+    limits.check(text.count("\n"), limits.MAX_ROWS, "rows")
+    numbered = ((number, _unquoted(clean(line))) for number, line in enumerate(lines(text), 1))
+    content = [(number, line) for number, line in numbered if line and not is_comment(line)]
+    ids, texts = _split_ids(content)
+    separator = find_separator(texts)
+    if separator is None:
+        raise InputError("No line is a path such as 'A > B > C'. Give the file's --format.")
+    paths = split_paths(texts, separator)
+    if any(ids):
+        start = next(at for at, path in enumerate(paths) if ids[at] or len(path) > 1)
+    else:
+        start = _title_length(paths, [number for number, _ in content])
+    layout = f"paths joined by {separator!r}, {'with' if any(ids) else 'without'} ids"
+    draft = Draft(layout, directed=True)
+    if any(ids) and "" in ids[start:]:
+        number, line = content[ids.index("", start)]
+        draft.warnings.append(
+            f"Line {number:,} has no id, unlike most, so all of it is read as a path: "
+            f"{quoted(line)}. Write it as 'ID - A > B'."
+        )
+    add_paths(draft, paths[start:], ids[start:])
+    return draft
+
+
+def find_separator(texts: Sequence[str], choices: Sequence[str] = _SEPARATORS) -> str | None:
+    """Returns what joins the levels of these paths, if they are paths."""
+    sample = [text for text in texts[:: len(texts) // 2000 + 1] if text]
+    shares = {sign: sum(sign in text for text in sample) / max(len(sample), 1) for sign in choices}
+    found = next((sign for sign in choices if shares[sign] >= 0.25), None)
+    for arrow in _DRAWN_ARROWS if found == ">" else ():
+        if all(arrow in text for text in sample if ">" in text):
+            return arrow
+    return found
+
+
+def split_paths(texts: Sequence[str], separator: str) -> list[tuple[str, ...]]:
+    """Splits each path into its levels.
+
+    Where the separator has spaces around it, one without them is part of a name, as in
+    `Screens > Size >50`, unless what comes before it is a path in its own right.
+    """
+    limits.check(max(text.count(separator) for text in texts) + 1, limits.MAX_NESTING, "levels")
+    paths = [_levels(text, separator) for text in texts]
+    spaced = f" {separator} "
+    odd = [at for at, text in enumerate(texts) if text.count(spaced) < text.count(separator)]
+    if odd and any(spaced in text for text in texts):
+        unsure = set(odd)
+        known = {path[:n] for at, path in enumerate(paths) if at not in unsure for n in (-1, None)}
+        for at in odd:
+            if paths[at][:-1] not in known and spaced in texts[at]:
+                paths[at] = _levels(texts[at], spaced)
+    return paths
+
+
+def add_paths(draft: Draft, paths: Sequence[tuple[str, ...]], ids: Sequence[str]) -> list[str]:
+    """Adds the paths and all their beginnings, and returns the name of each path's entity.
+
+    An entity is named by its id, or by its whole path where the id is `""`.
+    """
+    names: dict[tuple[str, ...], str] = {}
+    clashes = [
+        JOINER.join(path)
+        for path, given in zip(paths, ids, strict=True)
+        if given and path and names.setdefault(path, given) != given
+    ]
+    if clashes:
+        draft.warnings.append(
+            f"Some paths have more than one id: {listed(clashes, 3)}. Each id is an entity, and "
+            "the first has the path's children. To ignore a column of ids, use --columns."
+        )
+    given_ids, placed, size, result = set(ids), set(), 0, []
+    for path, given in zip(paths, ids, strict=True):
+        first = len(path)
+        while first and path[:first] not in placed:
+            first -= 1
+        for length in range(first + 1, len(path) + 1):
+            start = path[:length]
+            if start not in names:
+                names[start] = _path_name(start, given_ids)
+                size += len(names[start])
+                limits.check(size, limits.MAX_BYTES, "characters in the names of all paths")
+            placed.add(start)
+            _place(draft, names[start], start, names)
+        if path and given and given != names[path]:
+            _place(draft, given, path, names)
+        result.append(given or names.get(path, ""))
+    filled = [(path, name) for path, name in zip(paths, result, strict=True) if len(path) > 1]
+    draft.dropped["duplicate edges"] += len(filled) - len(set(filled))
+    return result
+
+
+def _path_name(path: tuple[str, ...], given_ids: set[str]) -> str:
+    name = JOINER.join(path)
+    if name in given_ids:
+        raise InputError(
+            f"{quoted(name)} is both an id and a path that has no id. Give that path a row and an "
+            "id of its own, or leave the ids out with --columns."
+        )
+    return name
+
+
+def _place(
+    draft: Draft, name: str, path: tuple[str, ...], names: dict[tuple[str, ...], str]
+) -> None:
+    draft.declare(name, path[-1])
+    if len(path) > 1:
+        draft.add(name, IS_A, names[path[:-1]])
+
+
+def _levels(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(separator))))
+
+
+def _unquoted(line: str) -> str:
+    """Undoes the quotes that a spreadsheet puts around a lone column's cell."""
+    inner = line[1:-1]
+    if len(line) > 1 and line[0] == line[-1] == '"' and '"' not in inner.replace('""', ""):
+        return inner.replace('""', '"').strip()
+    return line
+
+
+def _split_ids(content: list[tuple[int, str]]) -> tuple[list[str], list[str]]:
+    """Returns each line's id and path. Ids differ from line to line, as a root's name does not."""
+    texts = [line for _, line in content]
+    for pattern in (_WITH_ID, _WITH_NUMBER):
+        found = [match.groups() if (match := pattern.fullmatch(t)) else ("", t) for t in texts]
+        ids = [given for given, _ in found]
+        if len(set(ids) - {""}) > max(len(texts) / 2, 1):
+            return ids, [path for _, path in found]
+    return [""] * len(texts), texts
+
+
+def _title_length(paths: list[tuple[str, ...]], numbers: list[int]) -> int:
+    """Counts the opening lines that are a title or a column's name rather than lone roots."""
+    roots = {path[0] for path in paths if len(path) > 1}
+    length = 0
+    for at, path in enumerate(paths[: min(len(paths) - 1, 20)]):
+        if len(path) != 1 or path[0] in roots:
+            break
+        if role(path[0]) or numbers[at + 1] > numbers[at] + 1 or path[0].startswith("#"):
+            length = at + 1
+    return length

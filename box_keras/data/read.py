@@ -1,0 +1,105 @@
+"""`read_hierarchy`: the one way from a file or a data set's name to a `Hierarchy`."""
+
+import os
+import warnings
+from pathlib import Path
+
+from box_keras.data import formats, wordnet
+from box_keras.data.draft import Draft
+from box_keras.data.options import Assignments, Names, ReadOptions
+from box_keras.data.reading import Reading, assemble
+from box_keras.errors import DataWarning, InputError
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.messages import printable
+
+
+def read_hierarchy(
+    source: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    columns: Assignments | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    no_parent: Names | None = None,
+    direction: str | None = None,
+    encoding: str | None = None,
+    relations: Assignments | None = None,
+    transitive: Names | None = None,
+    cycles: str = "merge",
+) -> Hierarchy:
+    """Reads a table, path list, JSON file, NCBI dump or ontology, or a bundled data set.
+
+    The content decides how a file is read, and each option overrides one such decision.
+    What the user should check, such as a direction that looks reversed, is a `DataWarning`.
+
+    >>> read_hierarchy("wordnet:mammals").relations
+    ('is_a',)
+
+    Args:
+        source: A file, which may be compressed, or a name such as `wordnet:joint`.
+        format: One of `options.FORMATS`.
+        columns: The role of columns, by header or by number from 1, or of JSON keys:
+            `"child=2,parent=1"` or `{"id": "Code", "parent": "Above", "label": "Title"}`.
+        header: Whether a table has a row of column names.
+        sheet: The name of a workbook's sheet.
+        no_parent: The values that mean "no parent", such as `["0", "NULL"]`. An empty cell
+            always does.
+        direction: `reverse` swaps the two ends of every fact. `forward` confirms them as read.
+        encoding: The text's encoding, such as `cp1250`.
+        relations: The relations to use, each `NAME` or `NEW=OLD`: `"is_a=_hypernym,part_of"`.
+            By default `is_a`, `part_of` and `has_part`, under any usual spelling.
+        transitive: Relations that are transitive although the file does not say so.
+        cycles: `merge` treats the members of a cycle as equivalent, and `error` refuses them.
+
+    Raises:
+        InputError: The file is missing, malformed, ambiguous or past a limit.
+    """
+    options = ReadOptions(
+        format=format,
+        columns=columns,
+        header=header,
+        sheet=sheet,
+        no_parent=no_parent,
+        direction=direction,
+        encoding=encoding,
+        relations=relations,
+        transitive=transitive,
+        cycles=cycles,
+    )
+    if _is_dataset(source) and options == ReadOptions():
+        return wordnet.read_wordnet(os.fspath(source))
+    return read_source(source, options).require_hierarchy()
+
+
+def read_source(source: str | os.PathLike[str], options: ReadOptions | None = None) -> Reading:
+    """Reads as `read_hierarchy` does, and also returns how the source was understood."""
+    options, path = options or ReadOptions(), os.fspath(source)
+    if _is_dataset(source):
+        return _read_dataset(path, options)
+    try:
+        if "://" in path and not os.path.exists(path):
+            raise InputError("Nothing is fetched from the network. Download the file first.")
+        draft, format, encoding = formats.parse(Path(path), options)
+        reading = assemble(draft, options, Path(path).name, format, encoding)
+    except InputError as error:
+        raise InputError(printable(f"{path}: {error}")) from None
+    for warning in reading.warnings:
+        warnings.warn(printable(f"{reading.source}: {warning}"), DataWarning, stacklevel=3)
+    return reading
+
+
+def _is_dataset(source: str | os.PathLike[str]) -> bool:
+    return isinstance(source, str) and source.startswith(wordnet.PREFIX)
+
+
+def _read_dataset(name: str, options: ReadOptions) -> Reading:
+    bundled = wordnet.read_wordnet(name)
+    draft = Draft.of(bundled)
+    draft.layout = "the bundled WordNet 3.0 nouns"
+    reading = assemble(draft, options, name, "wordnet")
+    chosen = reading.require_hierarchy()
+    same = (chosen.relations, chosen.transitive) == (bundled.relations, bundled.transitive)
+    renamed = any(one.used_as != one.name for one in reading.relations)
+    if not same or renamed or options.direction == "reverse":
+        chosen.source = f"{name} (modified)"  # no longer the data of the published figures
+    return reading

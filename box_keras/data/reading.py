@@ -1,0 +1,162 @@
+"""`Reading`: the hierarchy made of a draft, with an account of how it came about."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from box_keras.data import shape
+from box_keras.data.draft import Draft
+from box_keras.data.options import ReadOptions
+from box_keras.data.relations import NoChoiceError, Relation, choose, stated_relations
+from box_keras.data.spellings import PART_OF
+from box_keras.errors import InputError
+from box_keras.graphs.hierarchy import IS_A, Hierarchy
+
+_TYPED_BY_HAND = ("table", "csv", "tsv", "xlsx", "paths", "json")
+
+
+@dataclasses.dataclass
+class Reading:
+    """How a source was understood.
+
+    Attributes:
+        layout: Which columns, keys or axioms were read, as a phrase.
+        relations: Every relation in the source, those in use first.
+        dropped: How many things of each kind were passed over.
+        hierarchy: The result, or `None` if the user has yet to choose a relation.
+        problem: Why there is no hierarchy.
+    """
+
+    source: str
+    format: str
+    encoding: str | None
+    layout: str
+    relations: list[Relation]
+    dropped: dict[str, int]
+    warnings: list[str]
+    hierarchy: Hierarchy | None = None
+    problem: str = ""
+
+    def require_hierarchy(self) -> Hierarchy:
+        """Returns the hierarchy, or raises the `InputError` that says why there is none."""
+        if self.hierarchy is None:
+            raise InputError(self.problem)
+        return self.hierarchy
+
+    def sample_facts(self, count: int = 3) -> list[str]:
+        """Returns a few facts of each relation in use, as sentences, with labels where known."""
+        if self.hierarchy is None:
+            return []
+        names, facts = _display_names(self.hierarchy), []
+        for relation in self.hierarchy.relations:
+            edges = self.hierarchy.edges(relation)
+            for part in np.array_split(edges, min(count, len(edges))):
+                # Two ends with one label would not show the direction.
+                head, tail = max(part[:50], key=lambda pair: names[pair[0]] != names[pair[1]])
+                facts.append(f"{names[head]} {relation} {names[tail]}")
+        return facts
+
+    def summary(self) -> dict[str, Any]:
+        """Returns all of this as JSON values, with each relation's nodes, edges and closure."""
+        return {
+            "source": self.source,
+            "format": self.format,
+            "encoding": self.encoding,
+            "layout": self.layout,
+            "entities": self.hierarchy.n_entities if self.hierarchy else 0,
+            "relations": {relation.name: _counted(relation) for relation in self.relations},
+            "dropped": self.dropped,
+            "samples": self.sample_facts(),
+            "warnings": self.warnings,
+        }
+
+
+def assemble(
+    draft: Draft, options: ReadOptions, source: str, format: str, encoding: str | None = None
+) -> Reading:
+    """Cleans a draft's edges, chooses its relations, and checks their shape."""
+    relations = stated_relations(draft, reverse=options.direction == "reverse")
+    dropped = {what: count for what, count in sorted(draft.dropped.items()) if count}
+    if not relations:
+        passed = ", ".join(f"{what}: {count:,}" for what, count in dropped.items())
+        raise InputError(
+            f"There are no edges. It was read as {format}, {draft.layout}"
+            + (f" (dropped {passed}). " if passed else ". ")
+            + " ".join([*draft.warnings, "If that is wrong, give --format or --columns."])
+        )
+    reading = Reading(source, format, encoding, draft.layout, relations, dropped, draft.warnings)
+    try:
+        used = choose(relations, options, reading.warnings)
+    except NoChoiceError as error:
+        reading.problem = f"{source}: {error}"
+        return reading
+    relations.sort(key=lambda one: used.index(one.used_as) if one.used_as else len(used))
+    reading.hierarchy = hierarchy_of(draft, relations, source)
+    doubt_direction = not draft.directed and options.direction is None
+    reading.warnings += _shape_warnings(reading.hierarchy, options.cycles, doubt_direction)
+    if format in _TYPED_BY_HAND and (doubt := shape.spelling_doubt(reading.hierarchy.names)):
+        reading.warnings.append(doubt)
+    return reading
+
+
+def hierarchy_of(draft: Draft, relations: list[Relation], source: str) -> Hierarchy:
+    """Returns the relations that are in use, and their entities."""
+    keep = np.zeros(len(draft.numbers), dtype=bool)
+    keep[list(draft.declared - draft.obsolete)] = True
+    parts: dict[str, list[np.ndarray]] = {}
+    for relation in relations:
+        if relation.used_as:
+            keep[relation.edges] = True
+            edges = relation.edges[:, ::-1] if relation.swapped else relation.edges
+            parts.setdefault(relation.used_as, []).append(edges)
+    names, kept, number = list(draft.numbers), np.flatnonzero(keep).tolist(), np.cumsum(keep) - 1
+    return Hierarchy(
+        [names[at] for at in kept],
+        {name: number[np.concatenate(edges)] for name, edges in parts.items()},
+        transitive=[one.used_as for one in relations if one.used_as and one.transitive],
+        labels=[draft.labels.get(at, "") for at in kept],
+        definitions=[draft.definitions.get(at, "") for at in kept],
+        source=source,
+    )
+
+
+def _shape_warnings(hierarchy: Hierarchy, cycles: str, doubt_direction: bool) -> list[str]:
+    warnings = []
+    for relation in hierarchy.relations:
+        if relation not in hierarchy.transitive:
+            continue
+        edges = hierarchy.edges(relation)
+        shape.check_depth(relation, edges)
+        if report := shape.cycle_report(relation, edges, hierarchy.names):
+            if cycles == "error":
+                raise InputError(f"{report} Remove an edge of each, or pass --cycles=merge.")
+            warnings.append(
+                f"{report} The members of a cycle are treated as equivalent. "
+                "--cycles=error makes this an error."
+            )
+    backbone = hierarchy.relations[0]
+    if doubt_direction and backbone in (IS_A, PART_OF):
+        doubt = shape.direction_doubt(backbone, hierarchy.edges(), _display_names(hierarchy))
+        warnings += [doubt] if doubt else []
+    return warnings
+
+
+def _display_names(hierarchy: Hierarchy) -> list[str]:
+    return [label or name for name, label in zip(hierarchy.names, hierarchy.labels, strict=True)]
+
+
+def _counted(relation: Relation) -> dict[str, Any]:
+    pairs = shape.closure_size(relation.edges)
+    if pairs is None and relation.used_as and relation.transitive:
+        raise shape.closure_too_large(relation.name)
+    return {
+        "nodes": int(np.count_nonzero(np.diff(np.sort(relation.edges, axis=None)))) + 1,
+        "edges": len(relation.edges),
+        "closure": pairs,
+        "cycles": shape.has_cycles(relation.edges),
+        "used": relation.used_as is not None,
+        "used_as": relation.used_as,
+        "transitive": relation.transitive,
+        "symmetric": relation.symmetric,
+    }

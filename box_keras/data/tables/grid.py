@@ -1,0 +1,131 @@
+"""`Grid`: a table's cells as clean text."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+
+from box_keras.data import limits
+from box_keras.data.lines import clean
+from box_keras.data.tables import header_row
+from box_keras.data.tables.header_row import Cells
+from box_keras.messages import listed
+
+
+@dataclasses.dataclass
+class Grid:
+    """Rows that are not blank, each without its trailing empty cells.
+
+    Attributes:
+        numbers: Each row's number in the file, from 1.
+        origin: What the rows came from, as a phrase such as `separated by tabs`.
+        unit: What `numbers` count, such as `Line`.
+        header: The column names, once they are taken off the rows.
+        n_comments: How many rows below the header were taken off as comments.
+        doubts: What the user should check about the rows that were taken off, or were not.
+    """
+
+    rows: list[Cells]
+    numbers: Sequence[int]
+    origin: str
+    unit: str = "Line"
+    header: Cells = ()
+    n_comments: int = 0
+    doubts: list[str] = dataclasses.field(default_factory=list)
+    _columns: dict[int, list[str]] = dataclasses.field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, Sequence[str]]], origin: str, unit: str) -> "Grid":
+        """Cleans numbered rows, and stops at the limits."""
+        kept, numbers, n_cells = [], [], 0
+        for number, cells in rows:
+            n_cells += len(cells)
+            if number > limits.MAX_ROWS or n_cells > limits.MAX_VALUES:
+                limits.check(number, limits.MAX_ROWS, "rows")
+                raise limits.too_large(limits.MAX_VALUES, "cells")
+            row = list(map(clean, cells))
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                kept.append(tuple(row))
+                numbers.append(number)
+        return cls(kept, numbers, origin, unit)
+
+    @functools.cached_property
+    def width(self) -> int:
+        width = max(len(self.header), max(map(len, self.rows), default=0))
+        limits.check(width * len(self.rows), limits.MAX_VALUES, "cells")
+        return width
+
+    def column(self, at: int | None) -> list[str]:
+        """Returns a column's cells, which are all empty if there is no such column."""
+        if at is None:
+            return [""] * len(self.rows)
+        if at not in self._columns:
+            self._columns[at] = [row[at] if at < len(row) else "" for row in self.rows]
+        return self._columns[at]
+
+    def values(self, at: int) -> set[str]:
+        """Returns the distinct cells of a column that are not empty."""
+        return set(self.column(at)) - {""}
+
+    def name(self, at: int) -> str:
+        """Returns a column's header, or `""`."""
+        return self.header[at] if at < len(self.header) else ""
+
+    def with_header(self, wanted: bool | None, given: Sequence[str] = ()) -> "Grid":
+        """Returns the grid less its title, comments and header.
+
+        Args:
+            wanted: Whether there is a header, or `None` to find out.
+            given: The column names that the user gave, which the header must then have.
+        """
+        at = None if wanted is False else header_row.named_header(self.rows, self.numbers, given)
+        start = header_row.first_full_row(self.rows) if at is None else at
+        body = self.rows[start:]
+        if at is None and body:
+            at = start if wanted or (wanted is None and header_row.unlike_the_rest(body)) else None
+        header = () if at is None else self.rows[at]
+        remarks = header_row.remarks(body) - {header}
+        keep = [n for n, row in enumerate(body, start) if row != header and row not in remarks]
+        rows, numbers = [self.rows[n] for n in keep], [self.numbers[n] for n in keep]
+        grid = Grid(rows, numbers, self.origin, self.unit, header)
+        comments = [n for n, row in enumerate(body, start) if row in remarks]
+        grid.n_comments = len(comments)
+        for n in [n for n in comments if len(self.rows[n]) > 1][:1]:
+            grid.doubts.append(
+                f"{self._cite(n)} is read as a comment. If it is data, take the # off its name."
+            )
+        if body and wanted is None and not given:
+            grid.doubts += self._header_doubts(start, bool(header))
+        return grid
+
+    def _header_doubts(self, at: int, is_header: bool) -> list[str]:
+        body = self.rows[at:]
+        if not is_header and (later := header_row.passed_over(body)):
+            return [
+                f"{self._cite(at + later)} is read as data, like the rows above it. If it is the "
+                "header, name its columns in --columns; if not, pass --noheader."
+            ]
+        if not is_header:
+            known = header_row.has_known_word(body[0]) and header_row.is_unrelated(body)
+            if not known and not header_row.stands_alone(body):
+                return []
+            return [
+                f"{self._cite(at)} is read as data, but no other row refers to it. "
+                "If it is a header, pass --header; if not, --noheader."
+            ]
+        if header_row.full_rows_above(self.rows, self.numbers, at):
+            doubt = "and the rows above it are skipped"
+        elif header_row.recurs(body[0], body):
+            doubt = "but its words are also names in other rows"
+        elif not header_row.is_surely_header(body):
+            doubt = "but could be data"
+        else:
+            return []
+        return [
+            f"{self._cite(at)} is read as the header, {doubt}. "
+            "If that is right, pass --header; if not, --noheader."
+        ]
+
+    def _cite(self, at: int) -> str:
+        return f"{self.unit} {self.numbers[at]:,} ({listed(self.rows[at])})"

@@ -1,0 +1,206 @@
+"""Which of a table's rows are its title, its header and its comments, and which are data."""
+
+import collections
+import re
+from collections.abc import Sequence
+
+from box_keras.data import headers
+from box_keras.data.lines import is_comment, is_number
+from box_keras.data.spellings import meaning
+
+Cells = tuple[str, ...]
+
+_TITLE_ROWS = 40
+_SAMPLE = 1000
+_CHILD_ROLES = {"child", "children", "id", "label", "entity"}
+_PARENT_ROLES = {"parent", "part_of", "has_part"}
+# Words for a table's structure, unlike `manager` or `region`, which are as often entities.
+_JARGON = re.compile(
+    r"parent|children|hyp(?:er|o)nym|broader|narrower|(?:sub|super)(?:class|type|cat|concept|group)"
+    r"|^(?:p?id|relation|predicate|(?:l|lvl|level|tier)\d+)$"
+)
+
+
+def names_a_layout(row: Sequence[str]) -> bool:
+    """Says whether a row's cells are the headers of some kind of hierarchy table."""
+    roles = {headers.role(cell) for cell in row[:200]}
+    german = "kind" in map(headers.key, row[:200])  # a child there, but a sort in English
+    return bool(
+        (roles & _PARENT_ROLES and (roles & _CHILD_ROLES or german))
+        or (roles & {"child", "children"} and roles & {"id", "label", "entity"})
+        or roles >= {"head", "tail"}
+        or ("path" in roles and roles & {"id", "label", "definition"})
+        or headers.levels(list(row[:200]))
+    )
+
+
+def named_header(
+    rows: list[Cells], numbers: Sequence[int], given: Sequence[str] = ()
+) -> int | None:
+    """Returns the row near the top that has well-known column names, or the given ones."""
+    keys = set(map(headers.key, given))
+    first = first_full_row(rows)
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        if keys and keys <= set(map(headers.key, row)):
+            return at
+        if keys or not names_a_layout(row) or any(map(is_number, row)):
+            continue
+        if (
+            at + 1 < len(rows)
+            and _known(rows[at + 1]) > _known(row)
+            and names_a_layout(rows[at + 1])
+            and not _recurring(rows[at + 1], rows)
+        ):
+            continue  # the names of groups of columns
+        above = full_rows_above(rows, numbers, at)
+        if above and (not _is_evident(row) or 2 * _n_linked(above, rows) > len(above)):
+            continue
+        if _states_a_fact(row, rows):
+            continue
+        # Data can look like a header, as `manager, employee` and `class, group` do in a taxonomy.
+        if (at <= first and _has_jargon(row)) or not recurs(row, rows):
+            return at
+    return None
+
+
+def full_rows_above(rows: list[Cells], numbers: Sequence[int], at: int) -> list[Cells]:
+    """Returns the rows above a header that could be data: as wide, and not set off by a gap."""
+    gaps = [numbers[n] - numbers[n - 1] for n in (at, at + 1) if 0 < n < len(rows)]
+    if len(gaps) == 2 and gaps[0] > gaps[1]:
+        return []
+    width = sum(map(bool, rows[at]))
+    full = (row for row in rows[:at] if sum(map(bool, row)) >= width)
+    return [row for row in full if not _looks_like_remark(row) and not row[0].endswith(":")]
+
+
+def first_full_row(rows: list[Cells]) -> int:
+    """Returns where the table starts: a title is narrower, and nothing below refers to it."""
+    widths = collections.Counter(sum(map(bool, row)) for row in rows[:_SAMPLE])
+    usual = min(max(widths, key=lambda width: (widths[width], width), default=0), 3)
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        if _looks_like_remark(row):
+            if len(row) > 1 and _recurring(row, rows):
+                return at
+            continue
+        narrow = sum(map(bool, row)) < usual and not is_number(row[0])
+        if not (row[0].endswith(":") or (narrow and not _recurring(row, rows))):
+            return at
+    return 0
+
+
+def remarks(rows: list[Cells]) -> set[Cells]:
+    """Returns the rows that are comments. `# 2 pencil,pencil` and `##ing,suffix` are data."""
+    marked = {row for row in rows if _looks_like_remark(row)}
+    cells = {cell for row in rows if row not in marked for cell in row if cell} if marked else set()
+    return {
+        row
+        for row in marked
+        if cells.isdisjoint(row) and not (len(row) > 1 and re.fullmatch(r"##\w+", row[0]))
+    }
+
+
+def unlike_the_rest(rows: list[Cells]) -> bool:
+    """Says whether a first row with no well-known layout is a header all the same."""
+    first = rows[0]
+    if len(rows) < 2 or any(map(is_number, first)) or _recurring(first, rows):
+        return False
+    if _heads_numbers(rows):
+        return True
+    body = rows[1:_SAMPLE]
+    return has_known_word(first) and (
+        len(first) > 2 or is_surely_header(rows) or _n_linked(body, body) >= 0.9 * len(body)
+    )
+
+
+def is_surely_header(rows: list[Cells]) -> bool:
+    """Says whether more than an everyday word, such as `name`, marks the first row as a header."""
+    first, body = rows[0], rows[1:_SAMPLE]
+    if _is_evident(first) or _heads_numbers(rows):
+        return True
+    cells = [cell for row in body for cell in row if cell]
+    lower = sum(cell[0].islower() for cell in cells) / max(len(cells), 1)
+    capitals = all(cell[0].isupper() for cell in first if cell)
+    if (capitals and lower > 0.9) or (lower < 0.1 and all(map(str.islower, first))):
+        return True
+    return names_a_layout(first) and (capitals or len(first) > 2)
+
+
+def passed_over(rows: list[Cells]) -> int | None:
+    """Returns a later row of a headerless table that is written as a header would be."""
+    for at, row in enumerate(rows[1:_TITLE_ROWS], 1):
+        styled = _is_evident(row) or all(cell[:1].isupper() for cell in row)
+        if styled and names_a_layout(row) and not _recurring(row, rows):
+            return at
+    return None
+
+
+def has_known_word(row: Cells) -> bool:
+    return any(headers.role(cell) and len(cell) > 1 for cell in row[:200])
+
+
+def recurs(row: Cells, rows: list[Cells]) -> bool:
+    """Says whether half of a row's cells or more stand in other rows too."""
+    return 2 * _recurring(row, rows) >= len(row)
+
+
+def stands_alone(rows: list[Cells]) -> bool:
+    """Says whether the first row shares no cell with the others, although they all do."""
+    body = rows[1:]
+    return len(body) > 1 and not _recurring(rows[0], rows) and _n_linked(body, body) == len(body)
+
+
+def is_unrelated(rows: list[Cells]) -> bool:
+    """Says whether the first row shares no cell with the others."""
+    return len(rows) > 1 and not _recurring(rows[0], rows)
+
+
+def _has_jargon(row: Cells) -> bool:
+    return any(_JARGON.search(headers.key(cell)) for cell in row[:200])
+
+
+def _is_evident(row: Cells) -> bool:
+    """Says whether a row's words would be a strange fact, and a usual header."""
+    pair = tuple(headers.stem(cell)[0] for cell in row[:3])
+    paired = any(set(ends) <= set(pair) for ends in headers.ENDS)
+    return paired or _known(row) > 2 or (_has_jargon(row) and names_a_layout(row))
+
+
+def _states_a_fact(row: Cells, rows: list[Cells]) -> bool:
+    """Recognises `class,is_a,group` by the `is_a` that other rows have in the same place."""
+    return len(row) > 2 and any(
+        other != row and other[at : at + 1] == (cell,)
+        for at, cell in enumerate(row[:4])
+        if meaning(cell)
+        for other in rows[:_SAMPLE]
+    )
+
+
+def _heads_numbers(rows: list[Cells]) -> bool:
+    for at in range(len(rows[0])):
+        cells = [row[at] for row in rows[1:_SAMPLE] if at < len(row) and row[at]]
+        if len(cells) > 1 and all(map(is_number, cells)):
+            return True
+    return False
+
+
+def _known(row: Cells) -> int:
+    levels = {at for group in headers.levels(list(row[:200])) for at in group}
+    return sum(bool(headers.role(cell)) or at in levels for at, cell in enumerate(row[:200]))
+
+
+def _recurring(row: Cells, rows: list[Cells]) -> int:
+    """Counts the cells of a row that other rows have too."""
+    cells = set(row) - {""}
+    others = (other for other in rows if not cells.isdisjoint(other) and other != row)
+    return len({cell for other in others for cell in other} & cells)
+
+
+def _n_linked(some: list[Cells], rows: list[Cells]) -> int:
+    """Counts those of some of the rows that have a cell which stands elsewhere too."""
+    wanted = {cell for row in some for cell in row if cell}
+    counts = collections.Counter(cell for row in rows for cell in row if cell in wanted)
+    return sum(any(counts[cell] > 1 for cell in row) for row in some)
+
+
+def _looks_like_remark(row: Cells) -> bool:
+    return row[0][:1] == "#" and (is_comment(row[0]) or (len(row) == 1 and len(row[0]) > 30))

@@ -1,0 +1,156 @@
+"""Tables in which a row is a path: one column a level, or one column of whole paths."""
+
+import collections
+from collections.abc import Iterator
+
+from box_keras.data import headers, limits, paths, references
+from box_keras.data.draft import Draft
+from box_keras.data.lines import is_number
+from box_keras.data.options import Names, ReadOptions, names
+from box_keras.data.tables.grid import Grid
+from box_keras.data.tables.roles import ColumnRoles
+from box_keras.errors import InputError
+from box_keras.messages import listed, quoted
+
+
+def add_paths(draft: Draft, grid: Grid, layout: ColumnRoles, options: ReadOptions) -> None:
+    """Adds each row's path. A guessed layout is corrected where the values contradict it."""
+    draft.directed = bool(grid.header) or layout.path is not None
+    routes = _routes(grid, layout)
+    fillers = _fillers(draft, grid, layout, routes, options.no_parent)
+    routes = _without(fillers, routes)
+    if layout.level_labels:
+        _add_coded_levels(draft, grid, layout, routes, fillers)
+        return
+    if not options.columns:
+        routes = _corrected(draft, grid, layout, routes)
+    added = paths.add_paths(draft, routes, grid.column(layout.entity))
+    texts = grid.column(layout.label), grid.column(layout.definition)
+    for name, route, label, definition in zip(added, routes, *texts, strict=True):
+        if route:
+            number = draft.annotate(name, definition=definition)
+            draft.labels[number] = label or draft.labels[number]
+    draft.dropped["rows without an entity"] += routes.count(())
+
+
+def _routes(grid: Grid, layout: ColumnRoles) -> list[tuple[str, ...]]:
+    if layout.path is None:
+        return list(_level_paths(grid, layout.levels))
+    cells = grid.column(layout.path)
+    if separator := paths.find_separator(cells):
+        return paths.split_paths(cells, separator)
+    raise InputError(
+        f"The path column has {quoted(cells[0])}, and not paths such as 'A > B'. See --columns."
+    )
+
+
+def _fillers(
+    draft: Draft,
+    grid: Grid,
+    layout: ColumnRoles,
+    routes: list[tuple[str, ...]],
+    given: Names | None,
+) -> set[str]:
+    """Returns the values, such as `-` or `NA`, that stand in level cells for no level."""
+    if given is not None or not layout.levels:
+        return set(names(given))
+    ends = {route[-2:] for route in routes if len(route) > 1}
+    marks = [
+        (up, end) for up, end in ends if references.could_mean_none(end) and not is_number(end)
+    ]
+    uses = collections.Counter(end for _, end in marks)
+    has_blanks = "" in grid.column(layout.levels[-1])
+    found = {
+        end
+        for up, end in marks
+        if up == end or not end.strip("-") or (uses[end] > 1 and not has_blanks)
+    }
+    if words := sorted(value for value in found if value.strip("-")):
+        draft.warnings.append(
+            f"In level columns, {listed(words)} is read as an empty cell. To confirm that, pass "
+            f"--no_parent={','.join(sorted(found))}; if it is a name, pass --no_parent=''."
+        )
+    return found
+
+
+def _without(fillers: set[str], routes: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    if not fillers:
+        return routes
+    # At the top, `NA` is more likely North America than a missing level.
+    return [(*route[:1], *(one for one in route[1:] if one not in fillers)) for route in routes]
+
+
+def _names_items(routes: list[tuple[str, ...]], labels: list[str]) -> bool:
+    """Says whether the labels name things below the paths, and not the paths' own last levels."""
+    rows = [(route, label) for route, label in zip(routes, labels, strict=True) if route and label]
+    inner = {route[:-1] for route in routes}
+    alike = sum(route[-1].casefold() in label.casefold() for route, label in rows)
+    return 2 * alike < len(rows) and not any(route in inner for route, _ in rows)
+
+
+def _corrected(
+    draft: Draft, grid: Grid, layout: ColumnRoles, routes: list[tuple[str, ...]]
+) -> list[tuple[str, ...]]:
+    """Handles tables whose rows are things below the paths, such as products."""
+
+    def splits_paths(at: int | None) -> bool:
+        return len(set(zip(routes, grid.column(at), strict=True))) > 1.1 * len(set(routes))
+
+    items = layout.label is not None and splits_paths(layout.label)
+    if layout.label is not None and layout.levels and not items:
+        items = _names_items(routes, grid.column(layout.label))
+        if items:
+            draft.warnings.append(
+                f"{quoted(grid.name(layout.label))} is read as the lowest level. If it has the "
+                "labels of the level above, say so, as in --columns=level=1,level=2,label=3."
+            )
+    if layout.label is not None and items:
+        leaves = zip(routes, grid.column(layout.label), strict=True)
+        routes = [(*route, leaf) if leaf else route for route, leaf in leaves]
+        layout.levels, layout.label = [*layout.levels, layout.label], None
+    if layout.entity is not None and splits_paths(layout.entity):
+        draft.warnings.append(
+            "Many rows with different ids have the same path, so the ids are not those of the "
+            "paths, and are ignored. To read the table in another way, give --columns."
+        )
+        layout.entity = None
+    unread = [
+        name
+        for at, name in enumerate(grid.header[:60])
+        if at not in (*layout.levels, layout.path) and headers.role(name) in (None, "entity")
+        if len(values := grid.values(at)) > 1 and not all(map(is_number, values))
+        if at < max(layout.levels, default=0) or splits_paths(at)
+    ]
+    if unread:
+        draft.warnings.append(
+            f"Some columns are not read as levels: {listed(unread)}. If they are levels, list all "
+            "from the top down, as in --columns=level=1,level=2,level=3."
+        )
+    return routes
+
+
+def _add_coded_levels(
+    draft: Draft, grid: Grid, layout: ColumnRoles, routes: list[tuple[str, ...]], fillers: set[str]
+) -> None:
+    """Reads levels that have an id and a name each. Ids that restart at each parent form paths."""
+    columns = [layout.level_labels.get(at, at) for at in layout.levels]
+    label_paths = _without(fillers, list(_level_paths(grid, columns)))
+    labels: dict[tuple[str, ...], str] = {}
+    for route, texts in zip(routes, label_paths, strict=True):
+        for length in range(1, len(route) + 1):
+            labels.setdefault(route[:length], texts[length - 1] if len(texts) == len(route) else "")
+    ids = [route[-1] for route in labels]
+    ids = ids if len(set(ids)) == len(ids) else [""] * len(ids)
+    for name, label in zip(paths.add_paths(draft, list(labels), ids), labels.values(), strict=True):
+        draft.labels[draft.number(name)] = label
+
+
+def _level_paths(grid: Grid, levels: list[int]) -> Iterator[tuple[str, ...]]:
+    """Yields each row's path. Empty cells at its start repeat the row above, as in an outline."""
+    limits.check(len(levels), limits.MAX_NESTING, "levels")
+    above: tuple[str, ...] = ()
+    for cells in zip(*map(grid.column, levels), strict=True):
+        indent = next((at for at, cell in enumerate(cells) if cell), None)
+        if indent is not None:
+            above = (*above[:indent], *[""] * (indent - len(above)), *cells[indent:])
+        yield () if indent is None else tuple(filter(None, above))

@@ -1,0 +1,116 @@
+"""Excel workbooks, through openpyxl."""
+
+import collections
+import contextlib
+import datetime
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+from openpyxl.utils import column_index_from_string
+
+from box_keras.data.draft import Draft
+from box_keras.data.options import ReadOptions
+from box_keras.data.tables import table
+from box_keras.data.tables.grid import Grid
+from box_keras.data.tables.header_row import named_header
+from box_keras.errors import InputError
+from box_keras.messages import listed, quoted
+
+_MERGED = re.compile(rb"mergeCell\s+ref=.([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
+
+
+def parse(data: bytes, options: ReadOptions) -> Draft:
+    """Reads `options.sheet`, or else the first sheet with a known header, or else the longest."""
+    with _opened(data) as book:
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        if options.sheet is not None and options.sheet not in sheets:
+            raise InputError(
+                f"--sheet names {quoted(options.sheet)}, but there are {listed(sheets)}."
+            )
+        visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+        titles = [options.sheet] if options.sheet else visible
+        grids = {
+            title: Grid.of(_rows(sheets[title]), f"sheet {quoted(title)}", "Row")
+            for title in titles
+        }
+    grids = {title: grid for title, grid in grids.items() if grid.rows}
+    if not grids:
+        raise InputError("There are no values in the workbook's sheets.")
+    given = [name for names in options.roles().values() for name in names if not name.isdecimal()]
+    starts = {title: named_header(grid.rows, grid.numbers, given) for title, grid in grids.items()}
+    named = [
+        title for title, at in starts.items() if at is not None and at + 1 < len(grids[title].rows)
+    ]
+    title = named[0] if named else max(grids, key=lambda title: len(grids[title].rows))
+    draft = table.parse(grids[title], options)
+    if others := [other for other in named or grids if other != title]:
+        draft.warnings.append(
+            f"Only the sheet {quoted(title)} is read, and not {listed(others)}. "
+            "Choose one with --sheet."
+        )
+    return draft
+
+
+@contextlib.contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            book = openpyxl.load_workbook(
+                io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+            )
+            with contextlib.closing(book):
+                yield book
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise
+        raise InputError(
+            f"This is no readable xlsx workbook ({quoted(str(error))}). Save it as xlsx or CSV."
+        ) from None
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    merged = _merged(sheet)
+    spanning: dict[int, tuple[int, str]] = {}  # by column: the last row, and the text
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = ["" if cell.value is None else _text(cell) for cell in row]
+        if spanning and any(cells):
+            spanning = {at: span for at, span in spanning.items() if span[0] >= number}
+            for at, (_, text) in spanning.items():
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = cells[at] or text
+        for at, last in merged.get(number, ()):
+            if at < len(cells):
+                spanning[at] = last, cells[at]
+        yield number, cells
+
+
+def _merged(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """Returns the column and last row of the cells that are merged downwards, by first row."""
+    # In its read-only mode, which alone keeps memory bounded, openpyxl skips merged ranges.
+    with sheet._get_source() as source:
+        xml = source.read()
+    merged = collections.defaultdict(list)
+    for match in _MERGED.finditer(xml):
+        first, last = int(match[2]), int(match[3])
+        if last > first:
+            merged[first].append((column_index_from_string(match[1].decode()) - 1, last))
+    return merged
+
+
+def _text(cell: Any) -> str:
+    """Returns a cell as it is shown: `12` and not `12.0`, and `007` if formatted so."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value % 1 == 0:
+        shown = cell.number_format or ""
+        return str(int(value)).zfill(len(shown) if set(shown) == {"0"} else 0)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)

@@ -1,0 +1,151 @@
+"""All-pairs F1: each head against every tail, with all that the hierarchy implies as the truth.
+
+An entity against itself is left out. Heads are taken in blocks, so memory stays bounded.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+
+from box_keras.graphs.edges import PairSet
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.scoring.f1 import Counts, best_gap
+from box_keras.scoring.scorers import AnyScorer
+
+SAMPLE_HEADS = 10_000
+"""Heads in a sample. A hierarchy of up to twice as many entities is measured whole."""
+
+_BLOCK_HEADS = 2048
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.99995  # float32 cannot be trusted closer to 1
+_GAP_SHARE = 0.9  # heads outside the sample may have false pairs that score higher than these
+
+
+@dataclasses.dataclass(frozen=True)
+class WrongPairs:
+    """Pairs of entities that a model gets wrong, their probabilities, and whether they are true."""
+
+    pairs: np.ndarray
+    probability: np.ndarray
+    truth: np.ndarray
+
+
+def head_samples(n_entities: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the heads that choose a threshold, and the heads that are reported on.
+
+    They are disjoint, unless the entities are so few that both are all of them.
+    """
+    if n_entities <= 2 * SAMPLE_HEADS:
+        return np.arange(n_entities), np.arange(n_entities)
+    order = np.random.default_rng(seed).permutation(n_entities)
+    return order[-SAMPLE_HEADS:], order[:SAMPLE_HEADS]
+
+
+class AllPairs:
+    """Measures one relation of a model, on the given heads."""
+
+    def __init__(
+        self, scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
+    ) -> None:
+        self._scorer, self._hierarchy, self._relation = scorer, hierarchy, relation
+        self._tails = hierarchy.tail_nodes(relation)
+        self._offset = np.array([0, self._tails.start])
+        self._blocks = [heads[at : at + _BLOCK_HEADS] for at in range(0, len(heads), _BLOCK_HEADS)]
+
+    def counts(self, threshold: float) -> Counts:
+        total = Counts()
+        for heads in self._blocks:
+            true = self._hierarchy.implied(self._relation, heads)
+            total += Counts(false_negatives=len(true))
+            for _, _, is_true in self._said(heads, true, threshold):
+                right = int(is_true.sum())
+                total += Counts(right, len(is_true) - right, -right)
+        return total
+
+    def wrong_pairs(self, threshold: float) -> Iterator[WrongPairs]:
+        for heads in self._blocks:
+            true = self._hierarchy.implied(self._relation, heads)
+            found = [true[:0]]
+            for pairs, probability, is_true in self._said(heads, true, threshold):
+                found.append(pairs[is_true])
+                yield WrongPairs(pairs[~is_true], probability[~is_true], is_true[~is_true])
+            missed = true[~PairSet(np.concatenate(found)).contains(true)]
+            probability = self._scorer.probability(missed + self._offset)
+            yield WrongPairs(missed, probability, np.ones(len(missed), dtype=bool))
+
+    def best_threshold(self) -> float:
+        """Returns the threshold, from 0.5 up, at which F1 is best."""
+        true_scores, false_scores, facts = [np.empty(0)], [np.empty(0)], 0
+        for heads in self._blocks:
+            true = self._hierarchy.implied(self._relation, heads)
+            facts += len(true)
+            for _, probability, is_true in self._said(heads, true, _LOWEST_THRESHOLD):
+                probability = np.minimum(probability, _HIGHEST_THRESHOLD)
+                true_scores.append(probability[is_true])
+                false_scores.append(probability[~is_true])
+        found = np.concatenate(true_scores)
+        if not len(found):
+            return _HIGHEST_THRESHOLD
+        low, high = best_gap(found, np.concatenate(false_scores), facts - len(found))
+        low = max(low, _LOWEST_THRESHOLD)
+        return low + _GAP_SHARE * (high - low)
+
+    def _said(
+        self, heads: np.ndarray, true: np.ndarray, least: float
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        truth = PairSet(true)
+        for pairs, probability in self._scorer.above(heads, self._tails, least):
+            pairs = pairs - self._offset
+            other = pairs[:, 0] != pairs[:, 1]
+            yield pairs[other], probability[other], truth.contains(pairs[other])
+
+
+def all_pairs_report(
+    scorer: AnyScorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
+) -> dict[str, dict[str, float]]:
+    """Returns each relation's F1, precision, recall and counts, and the number of heads."""
+    return {
+        relation: AllPairs(scorer, hierarchy, relation, heads).counts(threshold).as_dict()
+        | {"heads": len(heads)}
+        for relation, threshold in thresholds.items()
+    }
+
+
+_PAIRS, _FEWEST_HEADS = 40_000_000, 20
+
+
+def sampled_pairs_report(
+    scorer: AnyScorer, hierarchy: Hierarchy, thresholds: dict[str, float]
+) -> dict[str, dict[str, float]]:
+    """Returns what `all_pairs_report` does, and `best_f1`.
+
+    That is F1 on the same heads at the threshold that is best on a second sample. Every model of a
+    hierarchy gets the same two samples. They are disjoint, unless a sample is over half of it.
+    """
+    n = hierarchy.n_entities
+    order, size = np.random.default_rng(0).permutation(n), max(_PAIRS // n, _FEWEST_HEADS)
+    heads, others = np.sort(order[:size]), np.sort(order[-size:])
+    report = {}
+    for relation, threshold in thresholds.items():
+        true, false = _probabilities(scorer, hierarchy, relation, others)
+        best = best_gap(true, false)[1] if len(true) else threshold
+        if size < n:
+            true, false = _probabilities(scorer, hierarchy, relation, heads)
+        more = {"heads": len(heads), "best_f1": Counts.at(best, true, false).f1}
+        report[relation] = Counts.at(threshold, true, false).as_dict() | more
+    return report
+
+
+def _probabilities(
+    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns those of the true pairs and of the false pairs, for sorted heads."""
+    grid, facts = (
+        scorer.grid(heads, hierarchy.tail_nodes(relation)),
+        hierarchy.implied(relation, heads),
+    )
+    np.exp(grid, out=grid)
+    places = np.searchsorted(heads, facts[:, 0]), facts[:, 1]
+    is_false = np.ones(grid.shape, dtype=bool)
+    is_false[places] = is_false[np.arange(len(heads)), heads] = False
+    return grid[places], grid[is_false]

@@ -1,0 +1,94 @@
+"""What an export keeps in `assets.extra`, for `load`. No signature reads any of it.
+
+box_keras.json      format_version, relations and thresholds, architecture, settings, metrics,
+                    k, and the digest of the graph
+hierarchy.json.gz   names, labels, definitions, and each relation's stated edges
+"""
+
+import dataclasses
+import gzip
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import box_keras
+from box_keras import checks
+from box_keras.graphs.edges import as_edges
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.space.export.versions import GRAPH_FILE
+
+FORMAT_VERSION = 1
+"""Covers both files, and the weights' name and meaning."""
+
+EXTRA = "assets.extra"
+_SUMMARY, _HIERARCHY = "box_keras.json", "hierarchy.json.gz"
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """Everything about a model but its weights."""
+
+    hierarchy: Hierarchy
+    thresholds: dict[str, float]
+    architecture: dict[str, Any]
+    settings: dict[str, Any]
+    metrics: dict[str, Any]
+    k: int
+
+    def write(self, version_dir: Path) -> None:
+        data, folder = self.hierarchy, version_dir / EXTRA
+        summary = {
+            "format_version": FORMAT_VERSION,
+            "box_keras_version": box_keras.__version__,
+            "data": data.source,
+            "relations": [
+                {
+                    "name": name,
+                    "transitive": name in data.transitive,
+                    "threshold": self.thresholds[name],
+                }
+                for name in data.relations
+            ],
+            "architecture": self.architecture,
+            "settings": self.settings,
+            "metrics": self.metrics,
+            "k": self.k,
+            "graph_sha256": _graph_digest(version_dir),
+        }
+        entities = {
+            "names": data.names,
+            "labels": data.labels,
+            "definitions": data.definitions,
+            "edges": {name: data.edges(name).ravel().tolist() for name in data.relations},
+        }
+        folder.mkdir(exist_ok=True)
+        (folder / _SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
+        packed = gzip.compress(json.dumps(entities, separators=(",", ":")).encode(), 6, mtime=0)
+        (folder / _HIERARCHY).write_bytes(packed)
+
+    @classmethod
+    def read(cls, version_dir: Path) -> "Record":
+        summary = json.loads((version_dir / EXTRA / _SUMMARY).read_text())
+        checks.stored_format(version_dir, summary["format_version"], FORMAT_VERSION)
+        if summary["graph_sha256"] != _graph_digest(version_dir):
+            raise ValueError(f"{GRAPH_FILE} is not the file that was exported")
+        entities = json.loads(gzip.decompress((version_dir / EXTRA / _HIERARCHY).read_bytes()))
+        relations = summary["relations"]
+        hierarchy = Hierarchy(
+            entities["names"],
+            {row["name"]: as_edges(entities["edges"][row["name"]]) for row in relations},
+            transitive=[row["name"] for row in relations if row["transitive"]],
+            labels=entities["labels"],
+            definitions=entities["definitions"],
+            source=summary["data"],
+        )
+        thresholds = {row["name"]: row["threshold"] for row in relations}
+        rest = (summary[key] for key in ("architecture", "settings", "metrics", "k"))
+        return cls(hierarchy, thresholds, *rest)
+
+
+def _graph_digest(version_dir: Path) -> str:
+    """`load` does not run the graph, but must not pass an export that a server would refuse."""
+    with (version_dir / GRAPH_FILE).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,69 @@
+"""The two files that only TensorFlow Serving reads: warm-up requests, and `models.config`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import tensorflow as tf
+from google.protobuf import text_encoding
+
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.space.export.record import EXTRA
+from box_keras.space.export.signatures import SIGNATURES
+from box_keras.storage import write_whole
+
+WARM_UP, CONFIG = "tf_serving_warmup_requests", "models.config"
+
+_CONFIG = """\
+model_config_list {{
+  config {{
+    name: "{0}"
+    base_path: "/models/{0}"
+    model_platform: "tensorflow"
+  }}
+}}
+"""
+
+
+def write_warm_up(version_dir: Path, signatures: Iterable[str], hierarchy: Hierarchy) -> None:
+    """Writes a request for each signature, which the server runs before it takes any other."""
+    names = [hierarchy.names[-1]] * len(hierarchy.relations)
+    with tf.io.TFRecordWriter(os.fspath(version_dir / EXTRA / WARM_UP)) as records:
+        for signature in signatures:
+            inputs = dict.fromkeys(SIGNATURES[signature].inputs, names)
+            if "relation" in inputs:
+                inputs["relation"] = list(hierarchy.relations)
+            records.write(_prediction_log(signature, inputs))
+
+
+def check_warm_up(version_dir: Path) -> None:
+    """Reads any warm-up requests to their end. A server refuses a version if they are damaged."""
+    if (path := version_dir / EXTRA / WARM_UP).exists():
+        list(tf.data.TFRecordDataset(os.fspath(path)))
+
+
+def write_config(folder: Path) -> None:
+    """Names the model after its folder. A file that is there may have been edited, and stays."""
+    if not os.path.lexists(folder / CONFIG):
+        name = text_encoding.CEscape(os.fsencode(Path(os.path.abspath(folder)).name), False)
+        write_whole(folder / CONFIG, _CONFIG.format(name))
+
+
+def _prediction_log(signature: str, inputs: dict[str, list[str]]) -> bytes:
+    """Encodes the message by its field numbers: its own package pins TensorFlow's version."""
+    model_spec = _field(1, _field(3, signature.encode()))
+    entries = (
+        _field(1, name.encode()) + _field(2, tf.make_tensor_proto(texts).SerializeToString())
+        for name, texts in inputs.items()
+    )
+    request = model_spec + b"".join(_field(2, entry) for entry in entries)
+    return _field(6, _field(1, request))  # PredictionLog.predict_log, PredictLog.request
+
+
+def _field(number: int, content: bytes) -> bytes:
+    """Returns a length-delimited protobuf field whose number is below 16."""
+    head, length = [number << 3 | 2], len(content)
+    while length >= 128:
+        head.append(length & 127 | 128)
+        length >>= 7
+    return bytes([*head, length]) + content

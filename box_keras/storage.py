@@ -1,0 +1,125 @@
+"""Stores files, folders and JSON records whole or not at all, even if the machine dies."""
+
+import contextlib
+import errno
+import glob
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import filelock
+
+from box_keras import checks
+from box_keras.errors import InputError
+
+State = dict[str, Any]
+"""JSON values, with arrays anywhere among them."""
+
+_Record = TypeVar("_Record")
+_PREFIX, _LOCK, _WORK = ".draft-box-keras-", "lock", "work"
+
+
+@contextlib.contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """Gives an empty folder, hidden in `parent`, and clears up after it."""
+    scratch = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+    try:
+        with filelock.FileLock(scratch / _LOCK):
+            (scratch / _WORK).mkdir()  # unlike `scratch`, readable by other users
+            yield scratch / _WORK
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def clear_drafts(parent: Path) -> None:
+    """Removes the drafts that killed processes left. A live one holds its draft's lock."""
+    for scratch in glob.glob(f"{_PREFIX}*", root_dir=parent):
+        with contextlib.suppress(OSError):  # a lock that is held is one
+            if (parent / scratch / _WORK).exists():
+                with filelock.FileLock(parent / scratch / _LOCK, timeout=0):
+                    shutil.rmtree(parent / scratch)
+
+
+@contextlib.contextmanager
+def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Gives a path on the file system of `path`, and clears up after it."""
+    target = Path(os.path.realpath(path))
+    try:
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise InputError(f"Cannot write to {path}: it is no writable file. Choose another.")
+        with draft_folder(target.parent) as folder:
+            yield folder / target.name
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Gives a file that takes the place of `path` once it is complete and on the disk."""
+    with draft_of(path) as draft:
+        with draft.open("wb") as file:
+            yield file
+        flush(draft)
+        flush(draft.replace(os.path.realpath(path)).parent)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Writes UTF-8 text, and makes the file's folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def flush(*paths: Path) -> None:
+    """Waits until these files, or these folders' lists of names, are on the disk."""
+    for path in paths if os.name == "posix" else ():
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # some file systems cannot do it for a folder
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def check_writable(folder: str | os.PathLike[str]) -> None:
+    """Raises `InputError` unless files could be written into `folder`. Leaves nothing behind."""
+    clear_drafts(Path(folder))  # they may be what fills the disk
+    try:
+        existing = next(
+            path for path in (Path(folder).absolute() / "_").parents if os.path.lexists(path)
+        )
+        with draft_folder(existing) as draft:
+            (draft / "probe").write_bytes(bytes(4096))
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+
+
+def cannot_write(path: str | os.PathLike[str], error: OSError) -> InputError:
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = "Free some space, and run it again" if is_full else "Choose another place"
+    return InputError(f"Cannot write to {path}: {error.strerror}. {remedy}.")
+
+
+def write_record(path: Path, version: int, fields: dict[str, Any]) -> None:
+    write_whole(path, json.dumps({"format_version": version, **fields}, indent=1) + "\n")
+
+
+def read_record(path: Path, version: int, make: Callable[..., _Record]) -> _Record:
+    """Returns `make(**fields)`, for a record of format `version` or lower."""
+    try:
+        fields = json.loads(path.read_bytes())
+        checks.stored_format(path, fields.pop("format_version"), version)
+        return make(**fields)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged ({type(error).__name__}: {error}). Delete it, and its work will be "
+            "done again."
+        ) from None

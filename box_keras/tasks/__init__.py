@@ -1,0 +1,1 @@
+"""The verbs: fit, extend, place and search."""

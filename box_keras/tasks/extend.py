@@ -1,0 +1,222 @@
+"""`extend`, and the `Extension` that it returns."""
+
+import dataclasses
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+import keras
+import numpy as np
+
+from box_keras import checks
+from box_keras.data.lists.additions import new_cycle
+from box_keras.errors import DataWarning, InputError
+from box_keras.geometry import boxes
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.graphs.revisions import NamedFact, facts_beyond, has_facts, revised, with_additions
+from box_keras.layout.growth import cells
+from box_keras.layout.growth.change import Change
+from box_keras.layout.growth.mending import Mending
+from box_keras.messages import listed, quoted
+from box_keras.models import SCORE, build_from_table, small_weights, table_layer
+from box_keras.settings import Settings
+from box_keras.space.base import Space
+from box_keras.space.boxes import BoxSpace
+from box_keras.tasks.fit import fit
+
+_GUMBEL_MARGIN = 8  # in betas. From here on, a face takes next to nothing from a box inside it.
+_OF_THE_OLD_DATA = ("split_dir", "holdout")
+
+_Space = TypeVar("_Space", bound=Space)
+
+
+@dataclasses.dataclass(frozen=True)
+class Extension(Generic[_Space]):
+    """A newer model, and how it differs. Facts are (head, relation, tail).
+
+    Attributes:
+        space: Its first entities are the old ones, in their old rows.
+        retired: Old entities that the newer hierarchy lacks. They keep a row, and have no facts.
+        removed_facts: Each fact that is no longer stated, and whether it still holds, as it should
+            if other facts imply it.
+        moved: The (entity, relation) of each old box that changed. The first relation's box is
+            the entity's own.
+        false_facts: Those that the change made hold, and that moving boxes did not cure.
+        missed_facts: Those of `added_facts` that do not hold.
+    """
+
+    space: _Space
+    added: list[str]
+    retired: list[str]
+    added_facts: list[NamedFact]
+    removed_facts: dict[NamedFact, bool]
+    moved: list[tuple[str, str]]
+    false_facts: list[NamedFact]
+    missed_facts: list[NamedFact]
+
+    def counts(self) -> dict[str, int]:
+        return {one.name: len(getattr(self, one.name)) for one in dataclasses.fields(self)[1:]}
+
+    def __repr__(self) -> str:
+        return f"<Extension: {', '.join(f'{n:,} {what}' for what, n in self.counts().items())}>"
+
+
+def extend(
+    space: _Space,
+    hierarchy: Hierarchy | None = None,
+    *,
+    add: Hierarchy | None = None,
+    refit: bool = False,
+    seed: int = 0,
+    **options: Any,
+) -> Extension[_Space]:
+    """Takes a model on to a newer hierarchy. Old boxes move only where a change needs it.
+
+    >>> space = fit(Hierarchy.from_edges([("dog", "mammal"), ("cat", "mammal")]))
+    >>> result = extend(space, add=Hierarchy.from_edges([("beagle", "dog")]))
+    >>> list(result.space.ancestors("beagle")), result.moved
+    (['dog', 'mammal'], [])
+
+    Args:
+        space: It is left as it is.
+        hierarchy: The complete newer hierarchy. What it lacks is removed.
+        add: Instead, only further facts. They may name old entities by label.
+        refit: Train anew, with the model's settings. Rows are kept, but every box moves.
+        seed: The same seed gives the same boxes.
+        **options: With `refit`, any other arguments of `fit`.
+
+    Raises:
+        InputError: The hierarchies do not belong together, or only `refit` can extend this model.
+
+    Warns:
+        DataWarning: There are `false_facts` or `missed_facts`, or `add` looks mistaken.
+    """
+    start, seed = time.perf_counter(), checks.whole("seed", seed, least=0)
+    old = space.hierarchy
+    new, retired = _newer(old, hierarchy, add)
+    if options and not refit:
+        raise InputError(f"`{next(iter(options))}` is a setting of fit. It needs refit.")
+    space.refresh()
+    false_facts: list[NamedFact] = []
+    if refit:
+        names = {one.name for one in dataclasses.fields(Settings)}.difference(_OF_THE_OLD_DATA)
+        stored = {name: value for name, value in space.settings.items() if name in names}
+        stored |= {"dim": space.dim, "seed": seed}
+        grown: Any = fit(new, **stored | options)
+        is_moved = np.ones(old.n_nodes, dtype=bool)
+    else:
+        grown, is_moved, false_facts = _mended(space, new, seed)
+        grown.metrics = {"all_pairs": grown.evaluate(), "seconds": time.perf_counter() - start}
+    grown.k, grown.settings = space.k, space.settings | grown.settings
+    added = _holding(grown, facts_beyond(new, old))
+    slots, entities = np.divmod(np.flatnonzero(is_moved), old.n_entities)
+    result = Extension(
+        grown,
+        list(new.names[old.n_entities :]),
+        retired,
+        list(added),
+        _holding(grown, facts_beyond(old, new)),
+        [(old.names[at], old.relations[slot]) for at, slot in zip(entities, slots, strict=True)],
+        false_facts,
+        [fact for fact, holds in added.items() if not holds],
+    )
+    grown.metrics["extension"] = result.counts()
+    for facts, what in (false_facts, "false facts hold"), (result.missed_facts, "new facts fail"):
+        if facts:
+            example = quoted(" ".join(facts[0]))
+            remedy = "Raise `dim`, or train longer" if refit else "To train anew, use refit"
+            text = f"{len(facts):,} {what} after this change, such as {example}. {remedy}."
+            warnings.warn(text, DataWarning, stacklevel=2)
+    return result
+
+
+def _holding(space: Space, facts: list[NamedFact]) -> dict[NamedFact, bool]:
+    heads, relations, tails = ([fact[end] for fact in facts] for end in range(3))
+    return dict(zip(facts, space.holds(heads, tails, relations).tolist(), strict=True))
+
+
+def _newer(
+    old: Hierarchy, whole: Hierarchy | None, more: Hierarchy | None
+) -> tuple[Hierarchy, list[str]]:
+    """Returns the newer hierarchy in the old one's numbering, and the entities that it retires."""
+    given = [one for one in (whole, more) if one is not None]
+    if len(given) != 1 or not isinstance(given[0], Hierarchy):
+        raise InputError(
+            "extend takes one Hierarchy: the complete newer one, or `add=` more facts."
+        )
+    if whole is None:
+        new = with_additions(old, given[0])
+        for doubt in _doubts(old, new):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
+        return new, []
+    present, was_live = set(whole.names), np.flatnonzero(has_facts(old)).tolist()
+    retired = [old.names[at] for at in was_live if old.names[at] not in present]
+    if 2 * len(retired) > len(was_live):
+        raise InputError(
+            f"The newer hierarchy lacks {len(retired):,} of the model's {old.n_entities:,} "
+            f"entities, such as {retired[0]!r}. If it has only further facts, pass it as --add. "
+            "If it is another hierarchy, use fit."
+        )
+    return revised(old, whole), retired
+
+
+def _doubts(old: Hierarchy, new: Hierarchy) -> Iterator[str]:
+    """A misspelt parent, or a fact read backwards, shows as a new root or a new cycle."""
+    children, parents = new.edges().T
+    if strays := np.setdiff1d(parents[parents >= old.n_entities], children).tolist():
+        yield (
+            "These parents are new, and have no parent themselves: "
+            f"{listed(new.names[at] for at in strays)}. If they should be old entities, check "
+            "their spelling, and which column is the child."
+        )
+    if report := new_cycle(old, new):
+        yield report
+
+
+def _mended(space: Space, new: Hierarchy, seed: int) -> tuple[Space, np.ndarray, list[NamedFact]]:
+    if not isinstance(space, BoxSpace) or small_weights(space.model):
+        raise InputError(
+            "A baseline, or a model whose relation boxes are derived, cannot be changed one box "
+            "at a time. Use refit."
+        )
+    first = space.thresholds[space.relations[0]]
+    thresholds = {relation: space.thresholds.get(relation, first) for relation in new.relations}
+    change, margin = (
+        Change(space.hierarchy, new),
+        _GUMBEL_MARGIN * space.model.get_layer(SCORE).beta,
+    )
+    mended = Mending(change, space.scorer, list(thresholds.values()), margin, seed).run()
+    boxes = mended.boxes[change.group]
+    is_moved = (boxes[change.old_nodes] != space.scorer.boxes).any(axis=(1, 2))
+    model = grown_model(space.model, change.old_nodes, ~is_moved, boxes, len(new.relations))
+    member = np.empty(change.size, np.int32)
+    member[change.group] = np.arange(new.n_nodes)
+    slots, entities = np.divmod(member[mended.wrong], new.n_entities)
+    named = zip(new.named(entities), slots[:, 1], strict=True)
+    false_facts = [(head, new.relations[slot], tail) for (head, tail), slot in named]
+    return BoxSpace(model, new, thresholds), is_moved, false_facts
+
+
+_THINNEST = 1e-12
+
+
+def grown_model(
+    old: keras.Model, rows: np.ndarray, kept: np.ndarray, new_boxes: np.ndarray, n_relations: int
+) -> keras.Model:
+    """Returns a model of `new_boxes`. Old row `i` is row `rows[i]`, bit for bit if `kept[i]`."""
+    embedding, score = table_layer(old), old.get_layer(SCORE)
+    table, is_new = np.empty_like(new_boxes), np.ones(len(new_boxes), dtype=bool)
+    table[rows], is_new[rows[kept]] = embedding.table.numpy(), False
+    table[is_new] = _weights(new_boxes[is_new])
+    return build_from_table(table, n_relations, temperature=score.temperature, beta=score.beta)
+
+
+def _weights(some: np.ndarray) -> np.ndarray:
+    """Rounds outward: a parent that fell short of its child by one bit could lose the fact."""
+    lower, upper = some[:, 0], some[:, 1]
+    raw = np.array(boxes.to_weights(lower, np.maximum(cells.sides(some), _THINNEST))[1])
+    step = np.spacing(np.maximum(np.abs(raw), 1, dtype=raw.dtype))
+    while (is_short := np.asarray(boxes.from_weights((lower, raw))[1]) < upper).any():
+        raw, step = raw + is_short * step, 2 * step
+    return np.stack([lower, raw], axis=1)

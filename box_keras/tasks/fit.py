@@ -1,0 +1,103 @@
+"""`fit`: from a hierarchy to a trained model that answers by name."""
+
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, overload
+
+from box_keras.errors import DataWarning, InputError
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.layout.nested import MAX_DIM
+from box_keras.settings import BASELINES, FAITHFUL, Settings
+from box_keras.space.baseline import BaselineSpace
+from box_keras.space.boxes import BoxSpace
+from box_keras.space.loading import space_class
+from box_keras.training.devices import Strategy, as_strategy, grow_memory_on_demand
+from box_keras.training.monitor import Monitor, Progress
+from box_keras.training.recipes.faithful import train_faithful
+from box_keras.training.recipes.protocol import train_by_protocol
+from box_keras.views.tensorboard.board import Board
+
+_EXPECTED_F1 = 99.5
+
+
+@overload
+def fit(
+    hierarchy: Hierarchy, *, model: Literal["box", "box_unregularized"] = "box", **options: Any
+) -> BoxSpace: ...
+@overload
+def fit(hierarchy: Hierarchy, *, model: str, **options: Any) -> BoxSpace | BaselineSpace: ...
+def fit(
+    hierarchy: Hierarchy,
+    *,
+    run_dir: str | os.PathLike[str] | None = None,
+    watch: str | Sequence[str] = (),
+    progress: Callable[[Progress], None] | None = None,
+    strategy: str | Strategy | None = None,
+    **settings: Any,
+) -> BoxSpace | BaselineSpace:
+    """Embeds a hierarchy as boxes, or by the baseline that `model` names, and measures the result.
+
+    >>> space = fit(Hierarchy.from_edges([("dog", "mammal"), ("mammal", "animal")]))
+    >>> space.holds(["dog", "animal"], ["animal", "dog"]).tolist()
+    [True, False]
+
+    Args:
+        hierarchy: From `read_hierarchy`, or one of `Hierarchy`'s constructors.
+        run_dir: For TensorBoard's logs and a checkpoint. If it has one, the run resumes.
+        watch: Entities whose boxes TensorBoard shows as they train.
+        progress: Called after each step of each stage.
+        strategy: `"mirrored"`, `"multi_worker"`, or such a `tf.distribute` strategy. Every worker
+            returns the model.
+        **settings: Any field of `box_keras.settings.Settings`: `recipe`, `model`, `dim`, `seed`...
+
+    Raises:
+        InputError: The data or a setting cannot be used, or `run_dir` holds another run.
+        TrainingError: The loss stopped being finite.
+
+    Warns:
+        DataWarning: The default recipe could not hold the hierarchy. It says what to change.
+    """
+    chosen = Settings(**settings)
+    if not isinstance(hierarchy, Hierarchy):
+        raise InputError(
+            f"fit takes a Hierarchy. Received a {type(hierarchy).__name__}; use read_hierarchy, "
+            "Hierarchy.from_edges or Hierarchy.from_networkx."
+        )
+    if not len(hierarchy.containment_graph()):
+        raise InputError("There is nothing to embed: no edge joins two different entities.")
+    train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
+    if watch is not None and len(watch) and (run_dir is None or chosen.model in BASELINES):
+        raise InputError("`watch` needs a `run_dir` to draw into, and a model of boxes.")
+    board = None if run_dir is None else Board(run_dir, hierarchy, watch).write
+    grow_memory_on_demand()
+    with Monitor(progress, run_dir, as_strategy(strategy), board) as monitor:
+        trained = train(hierarchy, chosen, monitor)
+        space = space_class(trained.model)(
+            trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
+        )
+        all_pairs = trained.metrics.get("all_pairs") or space.evaluate()
+        monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
+        monitor.show(lambda: trained.model, is_final=True)
+    space.metrics = {
+        "all_pairs": all_pairs,
+        **trained.metrics,
+        "seconds": monitor.seconds,
+    }
+    if chosen.recipe == FAITHFUL:
+        _warn_of_shortfall(space)
+    return space
+
+
+def _warn_of_shortfall(space: BoxSpace | BaselineSpace) -> None:
+    for relation, row in space.metrics["all_pairs"].items():
+        if row["f1"] >= _EXPECTED_F1:
+            continue
+        more = f"dim={max(2 * space.dim, MAX_DIM)}, or more epochs than {space.settings['epochs']}"
+        warnings.warn(
+            f"Dim {space.dim} did not hold {relation}: all-pairs F1 is {row['f1']:.2f}, with "
+            f"{row['false_positives']:,} false facts accepted and {row['false_negatives']:,} true "
+            f"ones missed on {row['heads']:,} heads. Try {more}.",
+            DataWarning,
+            stacklevel=3,
+        )

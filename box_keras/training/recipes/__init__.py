@@ -1,0 +1,1 @@
+"""The ways in which `fit` gets from a hierarchy to a model."""

@@ -1,0 +1,133 @@
+"""What each kind of model minimises, written for a batch on the last axis."""
+
+import abc
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from box_keras.geometry import boxes, compiled
+from box_keras.layers.derived_embedding import DerivedBoxEmbedding
+from box_keras.layers.losses import BoxLoss
+from box_keras.models import SCORE, small_weights, table_layer
+from box_keras.training.recipes.defaults import Use
+
+_TINY = 1e-35  # a product of very small sides may round to zero
+
+Columns = list[tf.Tensor]
+"""Rows of a model's table, transposed: one `(dim, ...)` tensor for a point, and two for a box."""
+
+Scores = tuple[np.ndarray, np.ndarray]
+"""The scores of true pairs and of false pairs."""
+
+
+class Batch(NamedTuple):
+    """G groups of C true edges, and the k new tails and heads that corrupt each edge of a group.
+
+    Attributes:
+        head: Each `(dim, 1, C, G)`, like `tail`.
+        new_tails: Each `(dim, k, 1, G)`, like `new_heads`, where k may be 0.
+        slots: For each of those four, the kind of each node, shaped like it without `dim`.
+    """
+
+    head: Columns
+    tail: Columns
+    new_tails: Columns
+    new_heads: Columns
+    slots: list[tf.Tensor]
+
+    @property
+    def relation(self) -> tf.Tensor:
+        """The number of each edge's relation, `(1, C, G)`."""
+        return self.slots[1] - self.slots[0]
+
+
+class Objective(abc.ABC):
+    """Tells the compiled step and the dev check all that differs between models.
+
+    Attributes:
+        table: The model's boxes or points.
+        weights: Its other trainable weights.
+    """
+
+    def __init__(self, model: keras.Model, use: Use) -> None:
+        self._embedding, self._score, self._use = table_layer(model), model.get_layer(SCORE), use
+        self.model = model
+        self.table = self._embedding.table
+        self.weights = [weight for weight in small_weights(model).values() if weight.trainable]
+
+    @abc.abstractmethod
+    def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
+        """Returns the mean loss. `progress` goes from 0 in the first epoch to 1 in the last."""
+
+    @abc.abstractmethod
+    def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
+        """Returns scores that are high for true pairs: one set for each choice left to dev data."""
+
+    def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
+        """Returns the regulariser of each row, given the table's `(n, dim)` parts."""
+        return tf.zeros(())
+
+    def constraint(self) -> Any:
+        """Returns what is applied to the table's rows after each update, if anything."""
+        return None
+
+    def settle(self, choice: int, dev: Callable[[], dict[int, Scores]]) -> None:  # noqa: B027
+        """Makes the model's output a probability, given a choice's dev scores by relation."""
+
+    def _false_weights(self, progress: tf.Tensor) -> list[Any]:
+        """Returns the weight of a pair with a new tail, and of one with a new head."""
+        start = self._use.get("start_weight")
+        return [_between(start, self._use[end], progress) for end in ("tail_weight", "head_weight")]
+
+    def _mean(self, true: tf.Tensor, false: list[tf.Tensor], progress: tf.Tensor) -> tf.Tensor:
+        """Averages the losses of all pairs, given those with new tails and with new heads."""
+        weighted = zip(self._false_weights(progress), false, strict=True)
+        total = tf.reduce_sum(true) + sum(weight * tf.reduce_sum(loss) for weight, loss in weighted)
+        return total / float(sum(part.shape.num_elements() for part in (true, *false)))
+
+
+class BoxObjective(Objective):
+    """Binary cross-entropy, and the embedding's regulariser."""
+
+    def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
+        head, tail, new_tails, new_heads = map(self._box, batch[:4], batch.slots)
+        beta = _between(self._use.get("start_beta"), self._score.beta, progress)
+
+        def cost(label: float, inner: boxes.Box, outer: boxes.Box, discount: float) -> tf.Tensor:
+            log_p = compiled.log_conditional(inner, outer, self._score.temperature, beta)
+            return BoxLoss.of_each(label, log_p - discount)
+
+        true = cost(1.0, head, tail, 0.0)
+        if self._use["pull"]:
+            true += self._use["pull"] * boxes.centre_distance(head, tail, axis=0)
+        # -log(1 - P / (1 + noise)) differs from -log(1 - P + noise) by a constant.
+        noise = float(np.log1p(self._use["label_noise"]))
+        false = [cost(0.0, head, new_tails, noise), cost(0.0, new_heads, tail, noise)]
+        return self._mean(true, false, progress)
+
+    def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
+        inner, outer = compiled.from_weights(tuple(head)), self._box(tail, relation)
+        return [compiled.log_conditional(inner, outer, self._score.temperature, self._score.beta)]
+
+    def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
+        if not (rule := self._embedding.regularizer):
+            return tf.zeros(())
+        factors = compiled.side_products(parts[1], rule.temperature, rule.beta)
+        if factors.shape[1] == 1 and not rule.threshold:  # no logarithm is needed
+            return rule.strength * factors[:, 0]
+        return rule.of_each(tf.reduce_sum(tf.math.log(factors + _TINY), axis=1))
+
+    def _box(self, columns: Columns, slots: tf.Tensor) -> boxes.Box:
+        own = compiled.from_weights(tuple(columns))
+        if not isinstance(self._embedding, DerivedBoxEmbedding):
+            return own
+        lower, upper = boxes.transformed(own, self._embedding.change(slots, axis=0))
+        return compiled.stored_both_ways(lower), compiled.stored_both_ways(upper)
+
+
+def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:
+    """Goes from `start`, if there is one, to `end`, by the same factor in each epoch."""
+    return end if start is None else start * (end / start) ** progress

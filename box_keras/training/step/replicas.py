@@ -1,0 +1,83 @@
+"""One compiled step on each device of a `tf.distribute` strategy, kept in step."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from box_keras.errors import InputError
+from box_keras.scoring.blocks import graph_of
+from box_keras.training.dataset import BatchShape
+from box_keras.training.devices import with_workers
+from box_keras.training.step.step import CompiledStep
+
+
+class Replicas:
+    """Has a whole model on each of this process's devices, and all of them see the same batch.
+
+    Each finds the gradient of its share of the batch. The shares are summed across all devices and
+    workers, and each applies that sum. So the update is the one that a single device makes.
+
+    Attributes:
+        steps: One for each of this process's devices.
+    """
+
+    def __init__(
+        self,
+        make_step: Callable[[], CompiledStep],
+        shape: BatchShape,
+        strategy: tf.distribute.Strategy | None,
+    ) -> None:
+        count = strategy.num_replicas_in_sync if strategy else 1
+        if shape.groups < count:
+            raise InputError(
+                f"A batch of {shape.groups * shape.edges} edges cannot be shared among {count} "
+                "devices. Raise batch_size, lower negative_group, or use fewer devices."
+            )
+        self._strategy: Any = strategy if count > 1 else None
+        self._bounds = [shape.groups * replica // count for replica in range(count + 1)]
+        self.steps = []
+        for device in strategy.extended.worker_devices if strategy else [""]:
+            with tf.device(device):
+                self.steps.append(make_step())
+        self._loop = graph_of(self._steps)
+
+    def run(self, batches: tf.Tensor, progress: float, rate: float) -> np.ndarray:
+        """Does what `CompiledStep.run` does."""
+        if self._strategy is None:
+            return self.steps[0].run(batches, progress, rate)
+        with with_workers():
+            # A graph keeps int32 on the host, and a GPU would then fetch each batch from there.
+            return self._loop(tf.cast(batches, tf.int64), tf.constant([progress, rate])).numpy()
+
+    def _steps(self, batches: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
+        def step(at: tf.Tensor, total: tf.Tensor) -> Any:
+            return at + 1, total + self._step(batches[at], schedule)
+
+        start, steps = (0, tf.zeros(2)), batches.shape[0]
+        return tf.while_loop(lambda at, _: at < steps, step, start, parallel_iterations=1)[1]
+
+    def _step(self, nodes: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
+        strategy, local, begun = self._strategy, iter(self.steps), []
+
+        def share(context: Any) -> list[tf.Tensor]:
+            replica, step = context.replica_id_in_sync_group, next(local)
+            groups = range(*self._bounds[replica : replica + 2])
+            find = _compiled(lambda some, at: step.gradients(tf.cast(some, tf.int32), at, groups))
+            with tf.device(step.device):
+                pending, found = find(nodes, schedule[0])
+            begun.append((step, pending))
+            return found
+
+        shares = strategy.experimental_distribute_values_from_function(share)
+        sums = strategy.extended.batch_reduce_to("SUM", [(one, one) for one in shares])
+        copies = strategy.experimental_local_results(sums)
+        for (step, pending), summed in zip(begun, copies, strict=True):
+            with tf.device(step.device):
+                _compiled(step.apply)(pending, summed, schedule[1])
+        return copies[0][-1]
+
+
+def _compiled(function: Callable[..., Any]) -> Any:
+    return graph_of(function, jit_compile=True)

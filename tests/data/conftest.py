@@ -1,0 +1,39 @@
+import itertools
+import warnings
+
+import pytest
+
+from box_keras.data.read import read_hierarchy
+from box_keras.errors import DataWarning
+
+
+class Result:
+    """A hierarchy as plain sets and dictionaries, with the warnings that reading it gave."""
+
+    def __init__(self, hierarchy, caught):
+        self.hierarchy = hierarchy
+        self.names = set(hierarchy.names)
+        self.facts = {
+            name: set(hierarchy.named(hierarchy.edges(name))) for name in hierarchy.relations
+        }
+        self.edges = self.facts[hierarchy.relations[0]]
+        self.labels = dict(zip(hierarchy.names, hierarchy.labels, strict=True))
+        self.definitions = dict(zip(hierarchy.names, hierarchy.definitions, strict=True))
+        self.warnings = " ".join(str(one.message) for one in caught if one.category is DataWarning)
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    """Reads text, bytes or a path. Files get no extension, so their content alone decides."""
+    folder, count = tmp_path_factory.mktemp("files"), itertools.count()
+
+    def read(content, **options):
+        if isinstance(content, str | bytes):
+            data = content.encode() if isinstance(content, str) else content
+            content = folder / f"file{next(count)}"
+            content.write_bytes(data)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            return Result(read_hierarchy(content, **options), caught)
+
+    return read

@@ -1,0 +1,92 @@
+import keras
+import numpy as np
+import pytest
+
+from box_keras import BoxSpace, UniformBoxes, build_joint_model
+from box_keras.graphs.splits import withhold_parents
+from box_keras.scoring import all_pairs
+from box_keras.scoring.ranks import holdout_report
+from box_keras.scoring.scorer import Scorer
+from tests import oracles
+from tests.samples import random_dag
+
+N = 150
+HIERARCHY = random_dag(N, parts=20)
+
+
+@pytest.fixture(params=[0.0, 0.05], ids=["soft", "gumbel"])
+def scored(request):
+    """Random boxes, and the oracle's probability for every relation, head and tail."""
+    model = build_joint_model(
+        N, 3, beta=request.param, initializer=keras.initializers.RandomNormal(0.5, 1.0, seed=1)
+    )
+    boxes = oracles.boxes_of(model.get_weights()[0]).reshape(2, N, 2, 3)
+    return model, np.exp(oracles.log_p(boxes[0][None, :, None], boxes[:, None], 0.3, request.param))
+
+
+def pairs_where(mask):
+    return oracles.as_set(np.argwhere(mask & ~np.eye(N, dtype=bool)))
+
+
+@pytest.mark.parametrize("threshold", [1e-6, 0.05, 0.7])
+def test_the_search_agrees_with_scoring_every_pair(scored, threshold, monkeypatch):
+    monkeypatch.setattr(all_pairs, "_BLOCK_HEADS", 100)
+    model, probability = scored
+    space = BoxSpace(model, HIERARCHY, dict.fromkeys(HIERARCHY.relations, threshold))
+    report, wrong = space.evaluate(), list(space.wrong_facts())
+    for slot, relation in enumerate(HIERARCHY.relations):
+        said, true = pairs_where(probability[slot] >= threshold), oracles.truth(HIERARCHY, relation)
+        assert report[relation]["true_positives"] == len(said & true)
+        assert report[relation]["f1"] == pytest.approx(
+            200 * len(said & true) / (len(said) + len(true))
+        )
+        listed = {
+            (int(fact.head[1:]), int(fact.tail[1:])): is_true
+            for fact, is_true in wrong
+            if fact.relation == relation
+        }
+        assert listed == {pair: pair in true for pair in said ^ true}
+        for at in (0, 77):
+            assert set(space.ancestors(f"n{at}", relation)) == {f"n{b}" for a, b in said if a == at}
+            assert set(space.descendants(f"n{at}", relation)) == {
+                f"n{a}" for a, b in said if b == at
+            }
+
+
+def test_missing_facts_are_the_best_pairs_not_implied_either_way(scored):
+    model, probability = scored
+    true = oracles.truth(HIERARCHY, "is_a")
+    free = [
+        probability[0][a, b]
+        for a, b in pairs_where(probability[0] > 0)
+        if not {(a, b), (b, a)} & true
+    ]
+    found = BoxSpace(model, HIERARCHY).missing_facts(limit=3000)
+    np.testing.assert_allclose(
+        [fact.probability for fact in found], sorted(free)[::-1][:3000], rtol=1e-4
+    )
+
+
+def test_threshold_and_report_use_different_heads_of_a_large_hierarchy():
+    chosen, reported = all_pairs.head_samples(20_001, seed=0)
+    assert len(set(chosen)) == len(set(reported)) == 10_000
+    assert not set(chosen) & set(reported)
+
+
+def test_holdout_ranks_by_hand():
+    seen, withheld = withhold_parents(HIERARCHY, 1.0, seed=0)
+    model = build_joint_model(N, 3, initializer=UniformBoxes(seed=0))
+    boxes, true = oracles.boxes_of(model.get_weights()[0])[:N], oracles.truth(HIERARCHY, "is_a")
+    children = [sum(parent == at for _, parent in seen.edges()) for at in range(N)]
+    report = holdout_report(Scorer(model), HIERARCHY, seen, withheld)
+    for name, score in (
+        ("boxes", lambda x: oracles.log_p(boxes[x], boxes, 0.3)),
+        ("popularity", lambda _: children),
+    ):
+        ranks = []
+        for child, parent in withheld:
+            rivals = [
+                s for at, s in enumerate(score(child)) if at != child and (child, at) not in true
+            ]
+            ranks.append(1 + (np.sign(np.array(rivals) - score(child)[parent]) + 1).sum() / 2)
+        assert report[name]["mrr"] == pytest.approx(np.mean(1 / np.array(ranks)))
