@@ -12,13 +12,15 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-import box_keras
 from box_keras.geometry import compiled
 from box_keras.geometry.boxes import Box
+from box_keras.graphs import joint
 from box_keras.graphs.edges import adjacency
-from box_keras.models import table_layer
+from box_keras.models import Anatomy, Architecture
 from box_keras.scoring.ranks import filtered_rank
+from box_keras.settings import Complete
 from box_keras.training.dataset import EdgeSampler
+from box_keras.training.descent import decayed_rate
 from box_keras.training.step.objectives import Batch, BoxObjective, Columns
 from box_keras.training.step.step import CompiledStep
 
@@ -31,8 +33,8 @@ _SIDE, _TEMPERATURE, _BETA = 2.0, 1.0, 0.5
 _SELF_SHARE = 0.98  # of the energy that a Gumbel box has against itself, which is taken off
 _QUERIES = 4  # ranked at once
 
-Scores = Callable[[np.ndarray, int, bool], np.ndarray]
-"""Scores some entities against all, given the relation, and whether the tail is asked for."""
+Scoring = Callable[[np.ndarray, int, bool], np.ndarray]
+"""Scoring some entities against all, given the relation, and whether the tail is asked for."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,8 +55,8 @@ class LinkSettings:
 class LinkObjective(BoxObjective):
     """Picks each true link from among those with a new tail, and from those with a new head."""
 
-    def __init__(self, model: keras.Model, trial: LinkSettings) -> None:
-        super().__init__(model, {})
+    def __init__(self, anatomy: Anatomy, trial: LinkSettings) -> None:
+        super().__init__(anatomy, Complete())
         self._trial = trial
 
     def link(self, head: Columns, tail: Columns, slot: tf.Tensor) -> tf.Tensor:
@@ -85,25 +87,25 @@ class LinkObjective(BoxObjective):
         return tf.zeros(())
 
 
-def train(triples: np.ndarray, n: int, n_relations: int, trial: LinkSettings) -> Scores:
+def train(triples: np.ndarray, n: int, n_relations: int, trial: LinkSettings) -> Scoring:
     """Takes (head, relation, tail) numbers, in which relation 0 is is_a."""
     start = trial.spread * _smooth_points(triples[:, [0, 2]], n, trial.seed)
     if trial.model == "box":
         lower, upper = np.split(start, 2, axis=1)
         start = np.stack([lower, upper - lower + _SIDE], axis=1)
-        model = box_keras.build_joint_model(
-            n, SIZE // 2, n_relations=n_relations, relation_boxes="derived"
-        )
+        anatomy = Architecture(
+            "box", n, SIZE // 2, n_relations, relation_boxes="derived"
+        ).assemble()
     else:
-        model = box_keras.build_baseline(trial.model, n, SIZE, n_relations=n_relations)
-    table_layer(model).table.assign(start)
-    edges = np.stack([triples[:, 0], triples[:, 1] * n + triples[:, 2]], axis=1)
+        anatomy = Architecture(trial.model, n, SIZE, n_relations).assemble()
+    anatomy.table.assign(start)
+    edges = np.stack([triples[:, 0], joint.node(triples[:, 1], triples[:, 2], n)], axis=1)
     sampler = EdgeSampler(edges, n, _BATCH, _NEGATIVES, group=_GROUP)
-    objective = LinkObjective(model, trial)
-    step = CompiledStep(objective, lambda: keras.optimizers.Adam(epsilon=1e-9), n, sampler.shape)
+    objective = LinkObjective(anatomy, trial)
+    step = CompiledStep(objective, lambda: keras.optimizers.Adam(epsilon=1e-9), sampler.shape)
     seeds = tf.data.Dataset.range(trial.epochs).map(lambda at: tf.stack([trial.seed, at]))
     for epoch, batches in enumerate(sampler.even_batches(seeds)):
-        step.run(batches, 0.0, trial.rate * min(2 * (1 - epoch / trial.epochs), 1))
+        step.run(batches, 0.0, decayed_rate(trial.rate, epoch, trial.epochs, 0.5))
     every = [part[:, None] for part in step.rows(tf.range(n))]
 
     @tf.function(jit_compile=True)
@@ -115,7 +117,7 @@ def train(triples: np.ndarray, n: int, n_relations: int, trial: LinkSettings) ->
 
 
 def ranks(
-    scores: Scores, asked: np.ndarray, known: np.ndarray, n: int, slot: int
+    scores: Scoring, asked: np.ndarray, known: np.ndarray, n: int, slot: int
 ) -> Iterator[float]:
     """Yields the filtered rank of each tail and each head of one relation's triples.
 

@@ -15,6 +15,7 @@ import numpy as np
 
 import box_keras
 from box_keras.data.text.terms import Term, terms_of
+from box_keras.scoring.ranks import filtered_rank, rank_summary
 
 
 def without_leaves(
@@ -69,13 +70,14 @@ def main() -> None:
             known, removed = without_leaves(whole, options.leaves, seed)
             asked = [Term(terms[at].name) if options.names_only else terms[at] for at in removed]
             for method, ranked in rankings(known, asked, encode):
-                scores = []
+                ranks, alike = [], []
                 for leaf, some in zip(removed, ranked, strict=True):
                     parents = graph[whole.names[leaf]]
-                    rank = next((at for at, one in enumerate(some, 1) if one in parents), np.inf)
-                    alike = max(wu_palmer(graph, some[0], parent) for parent in parents)
-                    scores.append([rank == 1, 1 / rank, alike])
-                rows[method].append(100 * np.mean(scores, axis=0))
+                    right = [at for at, one in enumerate(some) if one in parents]
+                    ranks.append(filtered_rank(-np.arange(len(some)), right))
+                    alike.append(max(wu_palmer(graph, some[0], parent) for parent in parents))
+                top = rank_summary(ranks, hits_at=[1])
+                rows[method].append([top["hits_at_1"], 100 * top["mrr"], 100 * np.mean(alike)])
         print(f"{source}: {len(removed):,} leaves. Accuracy, MRR and Wu-Palmer, in percent")
         for method, found in rows.items():
             first, mean = (np.round(one, 1) for one in (found[0], np.mean(found, axis=0)))

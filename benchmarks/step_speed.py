@@ -80,7 +80,7 @@ def compiled_updates(settings: dict[str, object]) -> Iterator[tuple[np.ndarray, 
     descent = Entry("", COMPILED, settings).start(wordnet_split().train).descent
     from contestants.in_keras import seeds
 
-    table, batches = descent.step.objective.table, next(iter(descent.sampler.even_batches(seeds())))
+    table, batches = descent.step.anatomy.table, next(iter(descent.sampler.even_batches(seeds())))
     start, rate = table.numpy(), Work.of(wordnet_split().train, **settings).settings.learning_rate
     loss = descent.step.run(batches[:3], 0.0, rate).sum()
     descent.step.sync()

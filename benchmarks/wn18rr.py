@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 from links import LinkSettings, ranks, train
 
+from box_keras.scoring.ranks import rank_summary
+
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "box": {"sharpness": [1.5], "power": [0.35, 0.5], "shrink": [0.0003, 0.001], "fit": [0.1]},
     "transe": {"sharpness": [1, 1.5], "power": [0.5, 0.7], "shrink": [0.003, 0.01, 0.02]},
@@ -53,7 +55,7 @@ def main() -> None:
         tried = {}
         for values in itertools.product(*GRIDS[model].values()):
             trial = LinkSettings(model, **dict(zip(GRIDS[model], values, strict=True)))
-            tried[trial] = [float(np.mean(1 / some)) for some in ranked(trial, valid, 2)]
+            tried[trial] = [rank_summary(some)["mrr"] for some in ranked(trial, valid, 2)]
             print(trial, "valid MRR", np.round(tried[trial], 3), flush=True)
         best = max(tried, key=lambda trial: sum(tried[trial]))
         runs = [
@@ -64,8 +66,9 @@ def main() -> None:
         for name, found in zip(
             [*relations, "all"], [*by_relation, np.hstack(by_relation)], strict=True
         ):
-            mrr = np.mean(1 / found, axis=1)
-            spread, hits = f"({mrr.min():.3f} to {mrr.max():.3f})", np.mean(found <= 10)
+            mrr = np.array([rank_summary(of_seed)["mrr"] for of_seed in found])
+            spread = f"({mrr.min():.3f} to {mrr.max():.3f})"
+            hits = rank_summary(found)["hits_at_10"] / 100
             print(
                 f"  {name:30}{found.shape[1] // 2:6} {mrr.mean():.3f} {spread} {hits:.3f}",
                 flush=True,

@@ -13,6 +13,7 @@ from .layers.embedding import BoxEmbedding as BoxEmbedding
 from .layers.gumbel_intersection import GumbelIntersection as GumbelIntersection
 from .layers.initializers import NestedLayout as NestedLayout
 from .layers.initializers import UniformBoxes as UniformBoxes
+from .layers.joint_nodes import JointNodes as JointNodes
 from .layers.label_head import BoxLabelHead as BoxLabelHead
 from .layers.log_volume import LogVolume as LogVolume
 from .layers.losses import BoxLoss as BoxLoss
@@ -20,6 +21,7 @@ from .layers.projection import BoxProjection as BoxProjection
 from .layers.regularizers import VolumeRegularizer as VolumeRegularizer
 from .layers.score import BoxScore as BoxScore
 from .layers.soft_intersection import SoftIntersection as SoftIntersection
+from .models import Architecture as Architecture
 from .models import build_baseline as build_baseline
 from .models import build_joint_model as build_joint_model
 from .models import build_model as build_model

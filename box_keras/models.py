@@ -1,12 +1,16 @@
-"""Functional Keras models composed of the box layers."""
+"""`Architecture`, which alone says what kind a model is, and the builders of each kind."""
 
+import dataclasses
 from typing import Any
 
 import keras
 from keras import ops
 
 from box_keras import checks
+from box_keras.composed import Probe, input_roles, layers_in, refusal, volume_scales
+from box_keras.errors import InputError
 from box_keras.geometry.numerics import Tensor
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layers.baselines.cones import ConeScore
 from box_keras.layers.baselines.energy import EnergyScore
@@ -19,11 +23,178 @@ from box_keras.layers.embedding import BoxEmbedding
 from box_keras.layers.joint_nodes import JointNodes
 from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
 from box_keras.layers.score import BoxScore
-from box_keras.layers.table import TableLayer
+from box_keras.messages import listed
 from box_keras.settings import BOX, DERIVED, RELATION_BOXES, STORED
 
-EMBEDDING, SCORE = "boxes", "log_probability"
-"""The names of the `BoxEmbedding` and the `BoxScore` in both models."""
+_ENERGIES: dict[str, type[EnergyScore]] = {
+    "order": OrderScore,
+    "poincare": PoincareScore,
+    "cones": ConeScore,
+    "transe": TransEScore,
+    "complex": ComplExScore,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Architecture:
+    """All that it takes to build a model again, but for its weights.
+
+    >>> Architecture.of(build_model(100, dim=4, beta=0.1)) == Architecture("box", 100, 4, beta=0.1)
+    True
+
+    Attributes:
+        kind: `box`, or a name that `build_baseline` takes.
+        temperature: Of boxes, like `beta` and `relation_boxes`. See `build_joint_model`.
+    """
+
+    kind: str
+    n_entities: int
+    dim: int
+    n_relations: int = 1
+    temperature: float = DEFAULT_TEMPERATURE
+    beta: float = 0.0
+    relation_boxes: str = STORED
+
+    def __post_init__(self) -> None:
+        checks.one_of("kind", self.kind, (BOX, *_ENERGIES))
+        checks.one_of("relation_boxes", self.relation_boxes, RELATION_BOXES)
+        checks.whole("n_entities", self.n_entities)
+        if checks.whole("n_relations", self.n_relations) == 1:  # there is nothing to derive
+            object.__setattr__(self, "relation_boxes", STORED)
+
+    @classmethod
+    def of(cls, model: keras.Model, hierarchy: Hierarchy | None = None) -> "Architecture":
+        """Finds a model's layers by their types, and checks that it answers as `build()` would.
+
+        Args:
+            hierarchy: Must fit the model. It also gives the number of relations, where no layer
+                does; without it, that is 2 if the model has a `relation` input.
+
+        Raises:
+            InputError: The model computes something else. The message says what.
+        """
+        return Anatomy.of(model, hierarchy).architecture
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any], hierarchy: Hierarchy, dim: int) -> "Architecture":
+        options: dict[str, Any] = dict(stored, n_relations=len(hierarchy.relations))
+        return cls(options.pop("model"), hierarchy.n_entities, dim, **options)
+
+    def stored(self) -> dict[str, Any]:
+        """Returns what an export records. Its hierarchy and its table tell the sizes."""
+        scale = {"temperature": self.temperature, "beta": self.beta} if self.has_boxes else {}
+        derived = {"relation_boxes": DERIVED} if self.is_derived else {}
+        return {"model": self.kind} | scale | derived
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        """The temperature and beta, in the order in which the box formulas take them."""
+        return self.temperature, self.beta
+
+    @property
+    def has_boxes(self) -> bool:
+        return self.kind == BOX
+
+    @property
+    def is_derived(self) -> bool:
+        return self.relation_boxes == DERIVED
+
+    @property
+    def shares_rows(self) -> bool:
+        """Whether all nodes of an entity share one row, as relations have weights of their own."""
+        return self.is_derived if self.has_boxes else _ENERGIES[self.kind].has_relation_vectors
+
+    @property
+    def n_rows(self) -> int:
+        return self.n_entities * (1 if self.shares_rows else self.n_relations)
+
+    def build(self, initializer: Any = None, regularizer: Any = None) -> keras.Model:
+        """Returns an untrained model. With one relation it has no `relation` input."""
+        return self.assemble(initializer, regularizer).model
+
+    def assemble(
+        self, initializer: Any = None, regularizer: Any = None, *, is_joint: bool = False
+    ) -> "Anatomy":
+        """Does what `build` does, and keeps hold of the layers."""
+        embedding: Any
+        if not self.has_boxes:
+            score = _ENERGIES[self.kind](self.n_relations, name="log_probability")
+            start = initializer or "uniform", score.constraint()
+            embedding = PointEmbedding(self.n_rows, self.dim, *start, name="points")
+        else:
+            score = BoxScore(*self.scale, name="log_probability")
+            options = {"initializer": initializer, "regularizer": regularizer, "name": "boxes"}
+            if self.is_derived:
+                embedding = DerivedBoxEmbedding(self.n_rows, self.dim, self.n_relations, **options)
+            else:
+                embedding = BoxEmbedding(self.n_rows, self.dim, **options)
+        if is_joint := is_joint or self.n_relations > 1:
+            inputs = _id_inputs("head", "relation", "tail")
+            nodes = JointNodes(self.n_entities, self.n_relations, name="nodes")([*inputs.values()])
+        else:
+            nodes = (inputs := _id_inputs("head", "tail")).values()
+        output = Anatomy(self, None, embedding, score).log_probability(*nodes)
+        name = "joint_box" if self.has_boxes and is_joint else self.kind
+        return Anatomy(self, keras.Model(inputs, output, name=name), embedding, score)
+
+
+@dataclasses.dataclass(frozen=True)
+class Anatomy:
+    """A model, and two of the package's own layers that give the same answers.
+
+    Attributes:
+        embedding: Has the `table`, of boxes or of points.
+        score: A `BoxScore`, or a baseline's `EnergyScore`.
+    """
+
+    architecture: Architecture
+    model: keras.Model
+    embedding: Any
+    score: Any
+
+    @classmethod
+    def of(cls, model: keras.Model, hierarchy: Hierarchy | None = None) -> "Anatomy":
+        """See `Architecture.of`. A lone table is shared with the model, and several are copied."""
+        architecture, embeddings, score = _apparent(model, hierarchy)
+        probe = Probe(model, architecture.n_entities, architecture.n_relations)
+        if not all(layer.built for layer in embeddings):  # a subclassed model that was never called
+            probe.answers()
+        embedding = embeddings[0]
+        if embeddings[1:]:
+            embeddings.sort(key=lambda layer: probe.first_slot_of(layer.table))
+        tables = [layer.table for layer in embeddings]
+        if tables[1:] or type(embedding) not in (BoxEmbedding, DerivedBoxEmbedding, PointEmbedding):
+            embedding = architecture.assemble("zeros").embedding
+            embedding.table.assign(ops.concatenate(tables))
+        anatomy = cls(architecture, model, embedding, score)
+        kept = {id(weight) for weight in (*tables, *anatomy.small_weights.values())}
+        if lost := [weight.path for weight in model.weights if id(weight) not in kept]:
+            raise refusal(
+                model,
+                f"an export could not keep its weights {listed(lost)}. Wrap a model of the box "
+                "layers alone, which may share them with this one.",
+            )
+        probe.check(anatomy.log_probability, tables, embedding.table)
+        return anatomy
+
+    @property
+    def table(self) -> keras.Variable:
+        return self.embedding.table
+
+    @property
+    def small_weights(self) -> dict[str, keras.Variable]:
+        """Every weight but the table, by name."""
+        weights = [*self.embedding.weights, *self.score.weights]
+        return {weight.name: weight for weight in weights if weight is not self.table}
+
+    def log_probability(self, head: Tensor, tail: Tensor) -> Tensor:
+        """Returns log P, `(B, 1)`, for nodes. Node -1, a bad id, gives NaN in compiled code."""
+        shape = self.architecture
+        if shape.has_boxes or shape.n_relations == 1:
+            return self.score([self.embedding(head), self.embedding(tail)])
+        points = [self.embedding(ops.minimum(node, node % shape.n_rows)) for node in (head, tail)]
+        start, end = (joint.slot_of(ops.maximum(one, 0), shape.n_entities) for one in (head, tail))
+        return self.score([*points, ops.maximum(end - start, 0)])
 
 
 def build_model(
@@ -40,10 +211,7 @@ def build_model(
     Its inputs are `{"head", "tail"}`, integer ids of shape `(B,)`. Its output is
     log P(tail | head), shape `(B, 1)`. `BoxEmbedding` and `BoxScore` explain the arguments.
     """
-    inputs = id_inputs("head", "tail")
-    embed = BoxEmbedding(n_entities, dim, initializer, regularizer, name=EMBEDDING)
-    score = BoxScore(temperature, beta, name=SCORE)
-    return keras.Model(inputs, score([embed(inputs["head"]), embed(inputs["tail"])]), name="box")
+    return Architecture(BOX, n_entities, dim, 1, temperature, beta).build(initializer, regularizer)
 
 
 def build_joint_model(
@@ -66,65 +234,8 @@ def build_joint_model(
     With `relation_boxes="derived"` only the entities' own boxes are stored, so the model does not
     grow with `n_relations`. See `DerivedBoxEmbedding`.
     """
-    inputs = id_inputs("head", "relation", "tail")
-    head, tail = JointNodes(n_entities, n_relations, name="nodes")(list(inputs.values()))
-    options = {"initializer": initializer, "regularizer": regularizer, "name": EMBEDDING}
-    embed: BoxEmbedding
-    if checks.one_of("relation_boxes", relation_boxes, RELATION_BOXES) == DERIVED:
-        embed = DerivedBoxEmbedding(n_entities, dim, n_relations, **options)
-    else:
-        embed = BoxEmbedding(n_relations * n_entities, dim, **options)
-    score = BoxScore(temperature, beta, name=SCORE)
-    return keras.Model(inputs, score([embed(head), embed(tail)]), name="joint_box")
-
-
-def build_for(
-    n_entities: int, n_relations: int, dim: int, relation_boxes: str = STORED, **options: Any
-) -> keras.Model:
-    """Builds whichever of the two models suits the number of relations."""
-    if n_relations == 1:
-        return build_model(n_entities, dim, **options)
-    return build_joint_model(
-        n_entities, dim, n_relations=n_relations, relation_boxes=relation_boxes, **options
-    )
-
-
-def build_from_table(table: Tensor, n_relations: int, **options: Any) -> keras.Model:
-    """Builds the model whose `BoxEmbedding` has these `(n_nodes, 2, dim)` weights."""
-    n_nodes, _, dim = table.shape
-    model = build_for(n_nodes // n_relations, n_relations, dim, initializer="zeros", **options)
-    model.get_layer(EMBEDDING).table.assign(table)
-    return model
-
-
-def table_layer(model: keras.Model) -> TableLayer:
-    """Returns the layer that holds a model's boxes, or a baseline's points."""
-    return next(layer for layer in model.layers if isinstance(layer, TableLayer))
-
-
-def small_weights(model: keras.Model) -> dict[str, keras.Variable]:
-    """Returns every weight but the table, by name."""
-    table = table_layer(model).table
-    return {weight.name: weight for weight in model.weights if weight is not table}
-
-
-def id_inputs(*names: str) -> dict[str, Tensor]:
-    """Returns a model's inputs: one batch of integer ids for each name."""
-    # Keras casts what it is given to the input's type, and int32 would wrap 2**32 + 1 to entity 1.
-    dtype = "int32" if keras.backend.backend() == "jax" else "int64"
-    return {name: keras.Input((), dtype=dtype, name=name) for name in names}
-
-
-POINTS = "points"
-"""The name of a baseline's `PointEmbedding`."""
-
-_SCORES: dict[str, type[EnergyScore]] = {
-    "order": OrderScore,
-    "poincare": PoincareScore,
-    "cones": ConeScore,
-    "transe": TransEScore,
-    "complex": ComplExScore,
-}
+    shape = Architecture(BOX, n_entities, dim, n_relations, temperature, beta, relation_boxes)
+    return shape.assemble(initializer, regularizer, is_joint=True).model
 
 
 def build_baseline(
@@ -140,44 +251,82 @@ def build_baseline(
     >>> build_baseline("order", 100, dim=4, n_relations=2).get_layer("points").table.shape[0]
     200
     """
-    score = _SCORES[checks.one_of("name", name, tuple(_SCORES))](n_relations, name=SCORE)
-    n_points = n_entities * (1 if score.has_relation_vectors else n_relations)
-    embed = PointEmbedding(n_points, dim, initializer, score.constraint(), name=POINTS)
-    if n_relations == 1:
-        inputs = id_inputs("head", "tail")
-        return keras.Model(inputs, score([embed(ids) for ids in inputs.values()]), name=name)
-    inputs = id_inputs("head", "relation", "tail")
-    head, tail = JointNodes(n_entities, n_relations, name="nodes")(list(inputs.values()))
-    # A bad id is node -1. It must stay out of range as a row, and in range as a relation.
-    relation = ops.maximum(tail // n_entities - ops.maximum(head, 0) // n_entities, 0)
-    points = [embed(ops.minimum(node, node % n_points)) for node in (head, tail)]
-    return keras.Model(inputs, score([*points, relation]), name=name)
+    kind = checks.one_of("name", name, tuple(_ENERGIES))
+    return Architecture(kind, n_entities, dim, n_relations).build(initializer)
 
 
-def baseline_name(model: keras.Model) -> str | None:
-    """Returns the name under which `build_baseline` builds such a model, if it does."""
-    kinds = {type(layer) for layer in model.layers}
-    return next((name for name, kind in _SCORES.items() if kind in kinds), None)
+def boxes_from_table(
+    table: Tensor, n_relations: int, regularizer: Any = None, **scale: Any
+) -> Anatomy:
+    """Builds the model whose `BoxEmbedding` has these `(n_nodes, 2, dim)` weights."""
+    n_nodes, _, dim = table.shape
+    shape = Architecture(BOX, n_nodes // n_relations, dim, n_relations, **scale)
+    anatomy = shape.assemble("zeros", regularizer)
+    anatomy.table.assign(table)
+    return anatomy
 
 
-Architecture = dict[str, Any]
-"""`model`, which is `box` or a baseline's name, and for boxes `temperature` and `beta`,
-and `relation_boxes` if they are derived."""
+def _id_inputs(*names: str) -> dict[str, Tensor]:
+    # Keras casts what it is given to the input's type, and int32 would wrap 2**32 + 1 to entity 1.
+    dtype = "int32" if keras.backend.backend() == "jax" else "int64"
+    return {name: keras.Input((), dtype=dtype, name=name) for name in names}
 
 
-def architecture_of(model: keras.Model) -> Architecture:
-    if name := baseline_name(model):
-        return {"model": name}
-    score = model.get_layer(SCORE)
-    architecture = {"model": BOX, "temperature": score.temperature, "beta": score.beta}
-    if isinstance(table_layer(model), DerivedBoxEmbedding):
-        architecture["relation_boxes"] = DERIVED
-    return architecture
+def _apparent(
+    model: keras.Model, hierarchy: Hierarchy | None
+) -> tuple[Architecture, list[Any], keras.Layer]:
+    """Returns the architecture that a model's layers suggest, its embeddings, and its score."""
+    if not isinstance(model, keras.Model):
+        raise InputError(f"The model must be a keras.Model. Received: {type(model).__name__}")
+    found = {type(layer): layer for layer in layers_in(model, EnergyScore)}
+    kind = next((name for name, energy in _ENERGIES.items() if energy in found), BOX)
+    embeddings = layers_in(model, BoxEmbedding if kind == BOX else PointEmbedding)
+    if not embeddings:
+        raise refusal(model, "it has no BoxEmbedding, and is no model from build_baseline.")
+    first, n_relations = embeddings[0], _relation_count(model, embeddings, hierarchy)
+    shape = Architecture(kind, first.n_entities, first.dim, n_relations)
+    if kind != BOX:
+        score = found[_ENERGIES[kind]]
+    elif len(scales := volume_scales(model)) == 1:
+        ((temperature, beta),) = scales
+        score = BoxScore(temperature, beta, dtype=first.dtype_policy)
+        stored = DERIVED if isinstance(first, DerivedBoxEmbedding) else STORED
+        shape = dataclasses.replace(
+            shape, temperature=temperature, beta=beta, relation_boxes=stored
+        )
+    else:
+        raise refusal(
+            model,
+            "its LogVolume and BoxScore layers must have one (temperature, beta) between them, "
+            f"and have {scales or 'none'}.",
+        )
+    n_nodes = len(embeddings) * first.n_entities * (n_relations if shape.shares_rows else 1)
+    if kind == BOX and hierarchy and n_nodes != hierarchy.n_nodes:
+        raise InputError(
+            f"The model has {n_nodes} boxes, but the hierarchy needs {hierarchy.n_nodes}: one for "
+            "each entity and relation."
+        )
+    has = n_nodes // n_relations, n_relations
+    if hierarchy and has != (needs := (hierarchy.n_entities, len(hierarchy.relations))):
+        raise InputError(
+            f"The model has (entities, relations) = {has}, but the hierarchy has {needs}."
+        )
+    if n_nodes % n_relations:
+        raise refusal(model, f"{n_relations} relations cannot share {n_nodes} boxes evenly.")
+    return dataclasses.replace(shape, n_entities=has[0]), embeddings, score
 
 
-def blank_model(architecture: Architecture, hierarchy: Hierarchy, dim: int) -> keras.Model:
-    """Builds the model whose weights are yet to be assigned."""
-    options = {**architecture, "initializer": "zeros", "n_relations": len(hierarchy.relations)}
-    if (name := options.pop("model")) == BOX:
-        return build_for(hierarchy.n_entities, dim=dim, **options)
-    return build_baseline(name, hierarchy.n_entities, dim, **options)
+def _relation_count(model: keras.Model, embeddings: list[Any], hierarchy: Hierarchy | None) -> int:
+    roles = input_roles(model)
+    if len(embeddings) > 1:
+        sizes = {(type(layer), layer.n_entities, layer.dim) for layer in embeddings}
+        if len(sizes) > 1 or (roles and "relation" not in roles):
+            raise refusal(
+                model,
+                f"it has the embeddings {listed(layer.name for layer in embeddings)}. Use one for "
+                "both heads and tails, or with a `relation` input one of a size for each relation.",
+            )
+        return len(embeddings)
+    if telling := layers_in(model, JointNodes | DerivedBoxEmbedding | EnergyScore):
+        return telling[0].n_relations
+    return len(hierarchy.relations) if hierarchy else 1 + ("relation" in (roles or ()))

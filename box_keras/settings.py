@@ -216,6 +216,23 @@ class Settings:
         }
 
 
+class Complete(Settings):
+    """Settings that a method of the paper's protocol has filled in, as far as it uses them."""
+
+    dim: int
+    epochs: int
+    batch_size: int
+    negatives: int
+    decoys: int
+    learning_rate: float
+    decay: float
+    momentum: float
+    rms_decay: float
+    spread: float
+    tail_weight: float
+    head_weight: float
+
+
 def spelled(method: str) -> str:
     """Returns the setting that selects a method."""
     return f"recipe={method}" if method in RECIPES else f"model={method}"

@@ -133,8 +133,9 @@ def test_stock_fit_learns_both_inheritance_rules():
     assert (has_part(("vehicle", "door"), ("tandem", "door"), ("door", "car")) < 0.5).all()
 
 
-def test_named_answers_say_what_they_need():
-    with pytest.raises(
-        InputError, match="KERAS_BACKEND=tensorflow" if IS_JAX else "a BoxScore named"
-    ):
-        box_keras.BoxSpace(own_model(2 * N), vehicles())
+def test_every_backend_tells_a_models_architecture(build):
+    shape = box_keras.Architecture.of(model := build(N))
+    assert (shape.n_entities, shape.n_relations) == (N, len(model.input) - 1)
+    if IS_JAX:
+        with pytest.raises(InputError, match="KERAS_BACKEND=tensorflow"):
+            box_keras.BoxSpace(model, vehicles())

@@ -39,7 +39,7 @@ class Compiled:
         if self._batches is None:
             next(self._epochs)
         else:
-            self.descent.step.run(self._batches, 0.0, self._rate or 0.0)
+            self.descent.step.run(self._batches, 0.0, self._rate)
         return self.descent.sampler.steps * self.descent.sampler.shape.pairs
 
     def log_probability(self, pairs: np.ndarray) -> np.ndarray:
@@ -77,19 +77,19 @@ class Paced:
 
 class Stock(Paced):
     def __init__(self, work: Work, jit_compile: bool | str = "auto") -> None:
-        use, n, edges = work.settings.given(), work.train.n_entities, work.train.edges()
-        sampler = EdgeSampler(edges, n, use["batch_size"], use["negatives"])
+        use, n, edges = work.settings, work.train.n_entities, work.train.edges()
+        sampler = EdgeSampler(edges, n, use.batch_size, use.negatives)
         labelled = sampler.labelled_batches(seeds())
         data = labelled.map(lambda pairs, labels: (model_inputs(pairs, n, False), labels))
-        model = self._model = METHODS["box"].build(n, 1, use)
+        model = self._model = METHODS["box"].build(n, 1, use).model
         model.compile(METHODS["box"].optimizer(use), box_keras.BoxLoss(), jit_compile=jit_compile)
-        options = {"epochs": use["epochs"], "steps_per_epoch": sampler.steps, "shuffle": False}
+        options = {"epochs": use.epochs, "steps_per_epoch": sampler.steps, "shuffle": False}
 
         def train(pause: Callable[..., None]) -> None:
             callback = keras.callbacks.LambdaCallback(on_epoch_end=pause)
             model.fit(data, verbose=0, callbacks=[callback], **options)
 
-        super().__init__(train, len(edges) * (1 + use["negatives"]))
+        super().__init__(train, len(edges) * (1 + use.negatives))
 
     def log_probability(self, pairs: np.ndarray) -> np.ndarray:
         return np.asarray(self._model.predict_on_batch(model_inputs(pairs, 0, False)))[:, 0]

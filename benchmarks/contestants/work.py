@@ -7,7 +7,7 @@ from typing import Any
 import box_keras
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import Split, closure_split
-from box_keras.settings import Settings
+from box_keras.settings import Complete, Settings
 from box_keras.training.recipes.defaults import completed
 from trainers.allocator import keep_freed_memory
 
@@ -21,7 +21,7 @@ class Work:
     """The edges to train on, and the complete settings of the paper's recipe."""
 
     train: Hierarchy
-    settings: Settings
+    settings: Complete
 
     @classmethod
     def of(cls, train: Hierarchy, **settings: Any) -> "Work":

@@ -31,6 +31,11 @@ Transform = tuple[Tensor, Tensor, Tensor]
 SIDE_TEMPERATURE = 0.1
 """The softplus that makes raw sides positive. Saved weights depend on this value."""
 
+SLACK = 0.999
+"""A search lets through a little more than it must, against the rounding of a probability."""
+
+_ROUNDING = 2.0**-21  # and against that of a corner: four steps of float32
+
 
 def unstack(stacked: Tensor) -> tuple[Tensor, Tensor]:
     first, second = ops.unstack(stacked, num=2, axis=-2)
@@ -88,7 +93,7 @@ def intersection_along(some: Box, beta: float, axis: int) -> Box:
 
 
 def log_volume(box: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1) -> Tensor:
-    """Returns the logarithm of the soft volume."""
+    """Returns `Σ log softplus(upper - lower - shrink)`, the logarithm of the soft volume."""
     return log_volume_of_sides(box[1] - box[0], temperature, beta, axis)
 
 
@@ -101,7 +106,7 @@ def log_volume_of_sides(
 def log_conditional(
     head: Box, tail: Box, temperature: float, beta: Tensor = 0.0, axis: int = -1
 ) -> Tensor:
-    """Returns log P(tail | head): the share of the head's volume that lies in the tail."""
+    """Returns `log vol(head ∩ tail) - log vol(head)`, which is log P(tail | head)."""
     shared = log_volume(intersection(head, tail, beta), temperature, beta, axis)
     return log_share(shared, log_volume(head, temperature, beta, axis))
 
@@ -122,14 +127,21 @@ def centre_distance(a: Box, b: Box, axis: int = -1) -> Tensor:
     return ops.sum(ops.square(a[0] + a[1] - b[0] - b[1]), axis=axis) / 4
 
 
-def least_overlap(head: Box, probability: float, temperature: float, beta: float = 0.0) -> Tensor:
-    """Returns how far a tail must overlap `head`, in each dimension, to reach `probability`.
+def least_tail(head: Box, probability: Tensor, temperature: float, beta: float = 0.0) -> Box:
+    """Returns two corners that a tail must reach, if P(tail | head) is to reach `probability`.
 
-    The probability is a product of one factor a dimension, each at most 1, so each factor must
-    reach it alone. The result is negative where a gap is allowed.
+    Every search prunes by this: it scores only the tails with `lower <= first, upper >= second`.
+    P is a product of one factor a dimension, each at most 1, so each must reach it alone:
+
+        softplus(overlap - shrink) >= probability * softplus(side - shrink)
+
+    A hard head from 0 to 10 and a probability of 0.8 need an overlap of 8, which gives 2 and 8.
     """
-    soft_sides = softplus(head[1] - head[0] - gumbel_shrink(beta), temperature)
-    return inverse_softplus(probability * soft_sides, temperature) + gumbel_shrink(beta)
+    lower, upper = head
+    soft_sides = softplus(upper - lower - gumbel_shrink(beta), temperature)
+    overlap = inverse_softplus(SLACK * probability * soft_sides, temperature) + gumbel_shrink(beta)
+    overlap -= _ROUNDING * ops.maximum(-lower, upper)
+    return upper - overlap, lower + overlap
 
 
 def gumbel_shrink(beta: Tensor) -> Tensor:

@@ -142,8 +142,12 @@ class Hierarchy:
 
     def tail_nodes(self, relation: str | None = None) -> range:
         """Returns the nodes of the boxes that stand for a relation's tails, entity by entity."""
-        start = self.slot(relation) * self.n_entities
+        start = joint.node(self.slot(relation), 0, self.n_entities)
         return range(start, start + self.n_entities)
+
+    def fact_nodes(self, pairs: np.ndarray, relation: str | None = None) -> np.ndarray:
+        """Returns the two nodes whose boxes decide each of a relation's (head, tail) pairs."""
+        return joint.fact_nodes(pairs, self.slot(relation), self.n_entities)
 
     def edges(self, relation: str | None = None) -> np.ndarray:
         """Returns the stated pairs of a relation, sorted."""
@@ -173,7 +177,8 @@ class Hierarchy:
         slot = self.slot(relation)
         heads = np.arange(self.n_entities) if heads is None else heads
         pairs = transitivity.closure(self.containment_graph(), self.n_nodes, heads)
-        return distinct(pairs[pairs[:, 1] // self.n_entities == slot] % self.n_entities)
+        pairs = pairs[joint.slot_of(pairs[:, 1], self.n_entities) == slot]
+        return distinct(joint.entity_of(pairs, self.n_entities))
 
     def with_edges(self, edges: Mapping[str, np.ndarray]) -> "Hierarchy":
         """Returns a hierarchy of the same entities, with these relations' edges replaced."""

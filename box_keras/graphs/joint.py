@@ -19,6 +19,29 @@ import numpy as np
 from box_keras.graphs.edges import distinct
 
 
+def node(slot: Any, entity: Any, n_entities: int) -> Any:
+    """Returns the node of an entity's box, for integers, arrays or tensors."""
+    return slot * n_entities + entity
+
+
+def slot_of(nodes: Any, n_entities: int) -> Any:
+    return nodes // n_entities
+
+
+def entity_of(nodes: Any, n_entities: int) -> Any:
+    return nodes % n_entities
+
+
+def split(nodes: Any, n_entities: int) -> tuple[Any, Any]:
+    """Undoes `node`."""
+    return slot_of(nodes, n_entities), entity_of(nodes, n_entities)
+
+
+def fact_nodes(pairs: np.ndarray, slot: int, n_entities: int) -> np.ndarray:
+    """Returns the nodes of a relation's (head, tail) entities. A head uses its own box."""
+    return node(np.array([0, slot]), pairs, n_entities)
+
+
 def containment_graph(
     relations: Sequence[np.ndarray], transitive: Sequence[bool], n_entities: int
 ) -> np.ndarray:
@@ -31,10 +54,10 @@ def containment_graph(
     """
     parts = [relations[0]]
     for slot in range(1, len(relations)):
-        offset = slot * n_entities
-        parts += [relations[0] + offset, relations[slot] + np.array([0, offset])]
+        parts.append(node(slot, relations[0], n_entities))
+        parts.append(fact_nodes(relations[slot], slot, n_entities))
         if transitive[slot]:
-            parts.append(relations[slot] + offset)
+            parts.append(node(slot, relations[slot], n_entities))
     return distinct(np.concatenate(parts))
 
 
@@ -43,8 +66,13 @@ def code_count(n_relations: int) -> int:
     return 2 * n_relations - 1
 
 
+def fact_code(slot: Any) -> Any:
+    """Returns the code that asks `head R tail`, for relation number `slot`."""
+    return 2 * slot - (slot > 0)
+
+
 def code_slots(codes: Any) -> tuple[Any, Any]:
-    """Returns the head's and the tail's slot for integers, arrays or tensors of codes."""
+    """Returns the head's and the tail's slot."""
     tail_slot = (codes + 1) // 2
     return tail_slot * (1 - codes % 2), tail_slot
 
@@ -53,7 +81,7 @@ def model_inputs(pairs: Any, n_entities: int, is_joint: bool) -> dict[str, Any]:
     """Turns an array or a tensor of (m, 2) node pairs into the inputs of a model."""
     if not is_joint:
         return {"head": pairs[:, 0], "tail": pairs[:, 1]}
-    slots, entities = pairs // n_entities, pairs % n_entities
+    slots, entities = split(pairs, n_entities)
     head_slot, tail_slot = slots[:, 0], slots[:, 1]
     own_to_further = 1 + (tail_slot - head_slot - 1) // (tail_slot + 1)  # 1 if the slots differ
     return {

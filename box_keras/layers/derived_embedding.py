@@ -9,6 +9,7 @@ from box_keras import checks
 from box_keras.geometry import boxes
 from box_keras.geometry.boxes import Transform
 from box_keras.geometry.numerics import Tensor
+from box_keras.graphs import joint
 from box_keras.layers.base import Shape
 from box_keras.layers.embedding import BoxEmbedding
 from box_keras.layers.ids import checked_ids
@@ -42,10 +43,9 @@ class DerivedBoxEmbedding(BoxEmbedding):
 
     def call(self, ids: Tensor) -> Tensor:
         nodes, valid = checked_ids(ids, self.n_nodes, "entity id")
-        own = super().call(ops.where(valid, nodes % self.n_entities, -1))
-        return boxes.stack(
-            boxes.transformed(boxes.unstack(own), self.change(nodes // self.n_entities))
-        )
+        slots, entities = joint.split(nodes, self.n_entities)
+        own = super().call(ops.where(valid, entities, -1))
+        return boxes.stack(boxes.transformed(boxes.unstack(own), self.change(slots)))
 
     def change(self, slots: Tensor, axis: int = -1) -> Transform:
         """Returns what some relations do to a box. The dimensions are the first or last axis."""

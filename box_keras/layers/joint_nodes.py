@@ -36,7 +36,7 @@ class JointNodes(BoxLayer):
 
         def row(ids: Tensor, slot: Tensor) -> Tensor:
             entity, valid = checked_ids(ids, self.n_entities, "entity id")
-            return ops.where(valid & code_valid, slot * self.n_entities + entity, -1)
+            return ops.where(valid & code_valid, joint.node(slot, entity, self.n_entities), -1)
 
         head_slot, tail_slot = joint.code_slots(code)
         return row(head, head_slot), row(tail, tail_slot)

@@ -5,6 +5,7 @@ import functools
 
 import numpy as np
 
+from box_keras.graphs import joint
 from box_keras.graphs.closure import closure, reduction
 from box_keras.graphs.edges import adjacency, as_edges, neighbours
 from box_keras.graphs.order import condense, levels, reached
@@ -40,7 +41,7 @@ class OrderGraph:
         weight = np.bincount(group[:n_entities], minlength=size).astype(float)
         between = reduction(between, size)
         slot = np.zeros(size, dtype=int)
-        slot[group] = np.arange(n_nodes) // n_entities
+        slot[group] = joint.slot_of(np.arange(n_nodes), n_entities)
         facts = np.bincount(slot, cls(between, weight, weight).heads_inside())
         return cls(between, weight, 1 / np.maximum(facts, 1)[slot]), group
 

@@ -8,15 +8,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from box_keras.graphs import joint
 from box_keras.graphs.edges import PairSet
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.scoring.f1 import Counts, best_gap
-from box_keras.scoring.scorers import AnyScorer
+from box_keras.scoring.scorer import Scorer
 
 SAMPLE_HEADS = 10_000
 """Heads in a sample. A hierarchy of up to twice as many entities is measured whole."""
 
 _BLOCK_HEADS = 2048
+_PAIRS, _FEWEST_HEADS = 40_000_000, 20  # in a sample of which every pair is scored
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.99995  # float32 cannot be trusted closer to 1
 _GAP_SHARE = 0.9  # heads outside the sample may have false pairs that score higher than these
 
@@ -45,11 +47,10 @@ class AllPairs:
     """Measures one relation of a model, on the given heads."""
 
     def __init__(
-        self, scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
+        self, scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
     ) -> None:
         self._scorer, self._hierarchy, self._relation = scorer, hierarchy, relation
         self._tails = hierarchy.tail_nodes(relation)
-        self._offset = np.array([0, self._tails.start])
         self._blocks = [heads[at : at + _BLOCK_HEADS] for at in range(0, len(heads), _BLOCK_HEADS)]
 
     def counts(self, threshold: float) -> Counts:
@@ -70,7 +71,9 @@ class AllPairs:
                 found.append(pairs[is_true])
                 yield WrongPairs(pairs[~is_true], probability[~is_true], is_true[~is_true])
             missed = true[~PairSet(np.concatenate(found)).contains(true)]
-            probability = self._scorer.probability(missed + self._offset)
+            probability = self._scorer.probability(
+                self._hierarchy.fact_nodes(missed, self._relation)
+            )
             yield WrongPairs(missed, probability, np.ones(len(missed), dtype=bool))
 
     def best_threshold(self) -> float:
@@ -95,13 +98,13 @@ class AllPairs:
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         truth = PairSet(true)
         for pairs, probability in self._scorer.above(heads, self._tails, least):
-            pairs = pairs - self._offset
+            pairs = joint.entity_of(pairs, self._hierarchy.n_entities)
             other = pairs[:, 0] != pairs[:, 1]
             yield pairs[other], probability[other], truth.contains(pairs[other])
 
 
 def all_pairs_report(
-    scorer: AnyScorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
+    scorer: Scorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
 ) -> dict[str, dict[str, float]]:
     """Returns each relation's F1, precision, recall and counts, and the number of heads."""
     return {
@@ -111,16 +114,16 @@ def all_pairs_report(
     }
 
 
-_PAIRS, _FEWEST_HEADS = 40_000_000, 20
-
-
 def sampled_pairs_report(
-    scorer: AnyScorer, hierarchy: Hierarchy, thresholds: dict[str, float]
+    scorer: Scorer, hierarchy: Hierarchy, thresholds: dict[str, float]
 ) -> dict[str, dict[str, float]]:
-    """Returns what `all_pairs_report` does, and `best_f1`.
+    """Returns what `all_pairs_report` does, and `best_f1`, by trying every tail for fewer heads.
 
-    That is F1 on the same heads at the threshold that is best on a second sample. Every model of a
-    hierarchy gets the same two samples. They are disjoint, unless a sample is over half of it.
+    It is for models of the paper's protocol. Their thresholds are low, or they have no boxes, so a
+    search would leave out almost nothing.
+
+    `best_f1` is F1 on the same heads at the threshold that is best on a second sample. Every model
+    of a hierarchy gets the same two samples, which are disjoint unless one is over half of it.
     """
     n = hierarchy.n_entities
     order, size = np.random.default_rng(0).permutation(n), max(_PAIRS // n, _FEWEST_HEADS)
@@ -137,7 +140,7 @@ def sampled_pairs_report(
 
 
 def _probabilities(
-    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
+    scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns those of the true pairs and of the false pairs, for sorted heads."""
     grid, facts = (

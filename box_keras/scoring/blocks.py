@@ -10,7 +10,8 @@ import tensorflow as tf
 
 from box_keras.errors import InputError
 
-_BLOCK = 8192
+BLOCK = 8192
+"""Pairs scored at once. Their columns fit in a CPU's cache."""
 
 
 def require_tensorflow() -> None:
@@ -34,10 +35,16 @@ def pairs_in_blocks(
     pairs: np.ndarray, inputs: Callable[[np.ndarray], Any], plain: Any, compiled: Any
 ) -> np.ndarray:
     """Scores `inputs(pairs)`: a few by the function `plain`, and many by its twin `compiled`."""
-    if len(pairs) <= _BLOCK:
+    if len(pairs) <= BLOCK:
         return plain(*inputs(pairs)).numpy()
-    blocks = np.pad(pairs, ((0, -len(pairs) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, 2)
-    return np.concatenate([compiled(*inputs(block)).numpy() for block in blocks])[: len(pairs)]
+    scores = [compiled(*inputs(block)).numpy() for block in even_blocks(pairs)]
+    return np.concatenate(scores)[: len(pairs)]
+
+
+def even_blocks(pairs: np.ndarray) -> np.ndarray:
+    """Cuts `(m, 2)` pairs into `(k, size, 2)`, and fills the last block up with node 0."""
+    size = min(BLOCK, len(pairs))
+    return np.pad(pairs, ((0, -len(pairs) % size), (0, 0))).reshape(-1, size, 2)
 
 
 def grid_in_blocks(row: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:

@@ -5,7 +5,7 @@ import numpy as np
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import LabelledPairs
 from box_keras.scoring.f1 import Counts, best_gap
-from box_keras.scoring.scorers import AnyScorer
+from box_keras.scoring.scorer import Scorer
 
 _LEAST = 1e-30  # a threshold must be positive: the search for pairs takes its logarithm
 
@@ -15,7 +15,7 @@ _CLEARANCE = 1e-6
 
 
 def dev_thresholds(
-    scorer: AnyScorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
+    scorer: Scorer, hierarchy: Hierarchy, dev: dict[str, LabelledPairs]
 ) -> dict[str, tuple[float, Counts]]:
     """Returns each relation's best threshold on its pairs, and the counts at that threshold."""
     result = {}
@@ -29,7 +29,7 @@ def dev_thresholds(
 
 
 def labelled_counts(
-    scorer: AnyScorer,
+    scorer: Scorer,
     hierarchy: Hierarchy,
     test: dict[str, LabelledPairs],
     thresholds: dict[str, float],
@@ -43,9 +43,8 @@ def labelled_counts(
 
 
 def _probabilities(
-    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
+    scorer: Scorer, hierarchy: Hierarchy, relation: str, pairs: LabelledPairs
 ) -> list[np.ndarray]:
-    offset = np.array([0, hierarchy.tail_nodes(relation).start])
+    both = hierarchy.fact_nodes(np.concatenate([pairs.true, pairs.false]), relation)
     # In one call, so that rounding cannot tell the true pairs from the false.
-    probability = scorer.probability(np.concatenate([pairs.true, pairs.false]) + offset)
-    return np.split(probability, [len(pairs.true)])
+    return np.split(scorer.probability(both), [len(pairs.true)])

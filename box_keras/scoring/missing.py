@@ -6,13 +6,13 @@ from box_keras.graphs.edges import PairSet
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.revisions import has_facts
 from box_keras.scoring.all_pairs import AllPairs
-from box_keras.scoring.scorers import AnyScorer
+from box_keras.scoring.scorer import Scorer
 
 _FLOORS = (0.5, 0.1, 1e-3, 1e-8, 1e-30)  # the search widens until it has found enough
 
 
 def likely_missing(
-    scorer: AnyScorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray, limit: int
+    scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns up to `limit` pairs of entities and their probabilities, the highest first.
 

@@ -1,49 +1,31 @@
-"""Filtered ranks of withheld parents, for the boxes and for a popularity baseline."""
+"""Filtered ranks, and their summary. Every task that ranks answers is measured here."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
-
-from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.scoring.scorer import Scorer
+from numpy.typing import ArrayLike
 
 
-def filtered_rank(scores: np.ndarray, target: int, excluded: np.ndarray) -> float:
-    """Returns the target's rank from 1 among the others not excluded. Ties share the mean rank."""
-    rivals = np.delete(scores, np.append(excluded, target))
-    return (
-        1
-        + np.count_nonzero(rivals > scores[target])
-        + np.count_nonzero(rivals == scores[target]) / 2
-    )
+def filtered_rank(scores: np.ndarray, answers: ArrayLike, known: ArrayLike = ()) -> float:
+    """Returns the rank, from 1, of the best-scoring answer. Ties share the mean rank.
 
+    >>> filtered_rank(np.array([9, 7, 5, 5, 1]), answers=[2], known=[0])
+    2.5
 
-def holdout_report(
-    scorer: Scorer, whole: Hierarchy, seen: Hierarchy, withheld: np.ndarray
-) -> dict[str, Any]:
-    """Ranks each withheld parent among all the entities but the child and its other ancestors.
-
-    The baseline ranks entities by their number of children among the edges that were seen.
+    Args:
+        scores: One for each candidate.
+        answers: The places of the right candidates. With none, the rank is infinite.
+        known: The places of further candidates that are no rivals, such as other true facts.
     """
-    entities = np.arange(whole.n_entities)
-    popularity = np.bincount(seen.edges()[:, 1], minlength=whole.n_entities)
-    true = whole.implied(heads=withheld[:, 0])
-    by_boxes, by_popularity = [], []
-    for child, parent in withheld:
-        excluded = np.append(true[true[:, 0] == child, 1], child)
-        scores = scorer.log_probability(np.stack([np.full_like(entities, child), entities], axis=1))
-        by_boxes.append(filtered_rank(scores, parent, excluded))
-        by_popularity.append(filtered_rank(popularity, parent, excluded))
-    return {
-        "edges": len(withheld),
-        "boxes": _summary(np.array(by_boxes)),
-        "popularity": _summary(np.array(by_popularity)),
-    }
+    answers, known = (np.array(some, dtype=int, ndmin=1) for some in (answers, known))
+    if not len(answers):
+        return np.inf
+    best, rivals = scores[answers].max(), np.delete(scores, np.append(known, answers))
+    return float(1 + np.count_nonzero(rivals > best) + np.count_nonzero(rivals == best) / 2)
 
 
-def _summary(ranks: np.ndarray) -> dict[str, float]:
-    return {
-        "mrr": float(np.mean(1 / ranks)),
-        "hits_at_10": float(100 * np.mean(ranks <= 10)),
-        "median_rank": float(np.median(ranks)),
-    }
+def rank_summary(ranks: ArrayLike, hits_at: Iterable[int] = (10,)) -> dict[str, float]:
+    """Returns the mean reciprocal rank, the percentages within the first few, and the median."""
+    ranks = np.asarray(ranks)
+    hits = {f"hits_at_{most}": float(100 * np.mean(ranks <= most)) for most in hits_at}
+    return {"mrr": float(np.mean(1 / ranks)), **hits, "median_rank": float(np.median(ranks))}

@@ -12,17 +12,19 @@ import numpy as np
 
 from box_keras import checks
 from box_keras.errors import InputError
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import architecture_of, table_layer
+from box_keras.models import Anatomy, Architecture
 from box_keras.scoring.all_pairs import AllPairs, all_pairs_report, head_samples
+from box_keras.scoring.blocks import require_tensorflow
 from box_keras.scoring.missing import likely_missing
-from box_keras.scoring.scorers import AnyScorer
+from box_keras.scoring.scorer import Scorer
 from box_keras.space.export.record import Record
 from box_keras.space.export.saved_model import write_model
 from box_keras.space.export.signatures import DEFAULT_K, MOST_K
 
 OneOrMany = str | Sequence[str]
-_Scorer = TypeVar("_Scorer", bound=AnyScorer)
+_Scorer = TypeVar("_Scorer", bound=Scorer)
 
 
 class Fact(NamedTuple):
@@ -39,11 +41,11 @@ class Space(abc.ABC, Generic[_Scorer]):
 
     An entity is named by its id, or by a label that only it has; an unknown name raises
     `InputError` with suggestions. `relation=None` means the first relation, usually `is_a`.
-    Every probability comes from the model's weights, through its own score layer.
+    Every probability is the model's own, but that of an entity against itself is always 1.
 
     Args:
-        model: After training it further, call `refresh`.
-        hierarchy: OneOrMany the model's entities and relations.
+        model: One that `Architecture.of` accepts. After training it further, call `refresh`.
+        hierarchy: Names the model's entities and relations.
         thresholds: For each relation, the least probability at which a fact holds; 0.5 if left out.
         settings: How the model was trained.
         metrics: What was measured.
@@ -79,8 +81,17 @@ class Space(abc.ABC, Generic[_Scorer]):
         return self.hierarchy.relations
 
     @property
+    def architecture(self) -> Architecture:
+        return self._anatomy.architecture
+
+    @property
     def dim(self) -> int:
-        return table_layer(self.model).dim
+        return self.architecture.dim
+
+    @property
+    def anatomy(self) -> Anatomy:
+        """The layers that hold the weights. It is for the package's own use."""
+        return self._anatomy
 
     @property
     def scorer(self) -> _Scorer:
@@ -153,19 +164,23 @@ class Space(abc.ABC, Generic[_Scorer]):
         """
         k = checks.whole("k", self.k if k is None else k, most=MOST_K)
         self.refresh()
-        about = architecture_of(self.model), self.settings, self.metrics
-        return write_model(folder, self.model, Record(self.hierarchy, self.thresholds, *about, k))
+        about = self.architecture.stored(), self.settings, self.metrics
+        return write_model(
+            folder, self._anatomy, Record(self.hierarchy, self.thresholds, *about, k)
+        )
 
     def __repr__(self) -> str:
         size, relations = f"{len(self.names):,} entities", ", ".join(self.relations)
         return f"<{type(self).__name__} of {size}, dim {self.dim}: {relations}>"
 
     @abc.abstractmethod
-    def _new_scorer(self) -> _Scorer:
-        """Returns a scorer of the model as it is now, once the model is known to be sound."""
+    def _new_scorer(self, anatomy: Anatomy) -> _Scorer:
+        """Returns a scorer of the weights as they are now, once they are known to be sound."""
 
     def _take_snapshot(self) -> None:
-        self._scorer = self._new_scorer()
+        require_tensorflow()
+        anatomy = Anatomy.of(self.model, self.hierarchy)
+        self._scorer, self._anatomy = self._new_scorer(anatomy), anatomy
         self._checksum = _checksum(self.model)
 
     def _number(self, entity: str) -> int:
@@ -192,7 +207,7 @@ class Space(abc.ABC, Generic[_Scorer]):
             raise InputError(
                 f"The lists of names must have one length. Received lengths: {lengths}"
             )
-        return np.stack(np.broadcast_arrays(head, slot * len(self.names) + tail), axis=-1)
+        return np.stack(np.broadcast_arrays(head, joint.node(slot, tail, len(self.names))), axis=-1)
 
     def _heads(self, all_heads: bool) -> np.ndarray:
         sample = head_samples(len(self.names), self.settings.get("seed", 0))[1]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from box_keras.errors import InputError
+from box_keras.models import Anatomy
 from box_keras.scoring.baseline_scorer import BaselineScorer
 from box_keras.space.base import Space
 
@@ -19,13 +20,10 @@ class BaselineSpace(Space[BaselineScorer]):
         """Every entity's own point, shape `(n_entities, dim)`."""
         return self._scorer.points[: len(self.names)]
 
-    def _new_scorer(self) -> BaselineScorer:
-        scorer = BaselineScorer(self.model)
-        has, needs = (scorer.n_entities, scorer.n_relations), (len(self.names), len(self.relations))
-        if has != needs:
-            raise InputError(
-                f"The model has (entities, relations) = {has}, but the hierarchy has {needs}."
-            )
+    def _new_scorer(self, anatomy: Anatomy) -> BaselineScorer:
+        if anatomy.architecture.has_boxes:
+            raise InputError("The model must come from build_baseline. For boxes, use BoxSpace.")
+        scorer = BaselineScorer(anatomy)
         if not all(np.isfinite(weight).all() for weight in self.model.get_weights()):
             raise InputError("The model has weights that are not finite. Train at a lower rate.")
         scorer.points.flags.writeable = False

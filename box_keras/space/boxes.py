@@ -1,11 +1,15 @@
 """`BoxSpace`: trained boxes that answer by name."""
 
+import functools
 from collections.abc import Iterable
 
 import numpy as np
 
 from box_keras.errors import InputError
-from box_keras.scoring.scorer import Scorer
+from box_keras.graphs import joint
+from box_keras.layout.hard_boxes import overlap
+from box_keras.models import Anatomy
+from box_keras.scoring.box_scorer import BoxScorer
 from box_keras.space.base import OneOrMany, Space
 
 Matches = dict[str, float]
@@ -14,10 +18,10 @@ Matches = dict[str, float]
 _FARTHEST = 1e25  # farther out, a score may overflow float32
 
 
-class BoxSpace(Space[Scorer]):
+class BoxSpace(Space[BoxScorer]):
     """Named boxes. `fit` and `load` return one.
 
-    `BoxSpace(model, hierarchy)` wraps a model from `build_model` or `build_joint_model` that you
+    `BoxSpace(model, hierarchy)` wraps a model that you built or composed of the box layers, and
     trained. `Space` explains the arguments, and has the questions that need no boxes.
     """
 
@@ -80,18 +84,15 @@ class BoxSpace(Space[Scorer]):
             wanted += [(relation, tail) for tail in np.atleast_1d(np.array(tails, dtype=object))]
         if not wanted:
             raise InputError('Give at least one condition, such as is_a="animal".')
-        shared = self._scorer.intersection([self.box(tail, relation) for relation, tail in wanted])
+        shared = functools.reduce(overlap, [self.box(tail, relation) for relation, tail in wanted])
         least = min(self.thresholds[relation] for relation, _ in wanted)
         nodes, probability = self._scorer.inside(shared, self.hierarchy.n_entities, least)
         return self._matches(nodes, probability, shared, [self._number(tail) for _, tail in wanted])
 
-    def _new_scorer(self) -> Scorer:
-        scorer = Scorer(self.model)
-        if len(scorer.boxes) != self.hierarchy.n_nodes:
-            raise InputError(
-                f"The model has {len(scorer.boxes)} boxes, but the hierarchy needs "
-                f"{self.hierarchy.n_nodes}: one for each entity and relation."
-            )
+    def _new_scorer(self, anatomy: Anatomy) -> BoxScorer:
+        if not anatomy.architecture.has_boxes:
+            raise InputError("The model is a baseline, and has no boxes. Use BaselineSpace.")
+        scorer = BoxScorer(anatomy)
         if not (np.abs(scorer.boxes) < _FARTHEST).all():
             raise InputError(
                 f"The model has boxes that are not finite, or reach beyond {_FARTHEST:g}. "
@@ -103,10 +104,8 @@ class BoxSpace(Space[Scorer]):
     def _matches(
         self, nodes: np.ndarray, probability: np.ndarray, near: np.ndarray, left_out: list[int]
     ) -> Matches:
-        entities, volume = nodes % len(self.names), self._scorer.log_volume
-        order = np.lexsort(
-            (entities, np.abs(volume(self._scorer.boxes[nodes]) - volume(near[None])))
-        )
+        entities, volume = joint.entity_of(nodes, len(self.names)), self._scorer.log_volume
+        order = nearest_first(entities, volume(self._scorer.boxes[nodes]), volume(near[None]))
         order = order[~np.isin(entities[order], left_out)]
         found = (self.names[entity] for entity in entities[order].tolist())
         return dict(zip(found, probability[order].tolist(), strict=True))
@@ -117,3 +116,8 @@ class BoxSpace(Space[Scorer]):
             raise InputError(f"This model has neither has_part nor part_of, only {known}.")
         found = self.ancestors(entity, forward) if forward in self.relations else {}
         return found | (self.descendants(entity, backward) if backward in self.relations else {})
+
+
+def nearest_first(entities: np.ndarray, log_volumes: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """Returns the order of every list of answers: by distance in log volume, then by number."""
+    return np.lexsort((entities, np.abs(log_volumes - asked)))

@@ -2,16 +2,14 @@
 
 import os
 
-import keras
-
-from box_keras.models import baseline_name
+from box_keras.models import Architecture
 from box_keras.space.baseline import BaselineSpace
 from box_keras.space.boxes import BoxSpace
 from box_keras.space.export.saved_model import read_model
 
 
-def space_class(model: keras.Model) -> type[BoxSpace] | type[BaselineSpace]:
-    return BaselineSpace if baseline_name(model) else BoxSpace
+def space_class(architecture: Architecture) -> type[BoxSpace] | type[BaselineSpace]:
+    return BoxSpace if architecture.has_boxes else BaselineSpace
 
 
 def load(folder: str | os.PathLike[str]) -> BoxSpace | BaselineSpace:
@@ -20,9 +18,9 @@ def load(folder: str | os.PathLike[str]) -> BoxSpace | BaselineSpace:
     Raises:
         InputError: There is no export, or it is damaged, or its format is newer than this package.
     """
-    model, record = read_model(folder)
-    space = space_class(model)(
-        model, record.hierarchy, record.thresholds, record.settings, record.metrics
+    anatomy, record = read_model(folder)
+    space = space_class(anatomy.architecture)(
+        anatomy.model, record.hierarchy, record.thresholds, record.settings, record.metrics
     )
     space.k = record.k
     if isinstance(space, BoxSpace):

@@ -13,19 +13,24 @@ from box_keras import checks
 from box_keras.data.lists.additions import new_cycle
 from box_keras.errors import DataWarning, InputError
 from box_keras.geometry import boxes
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.revisions import NamedFact, facts_beyond, has_facts, revised, with_additions
-from box_keras.layout.growth import cells
+from box_keras.layout import hard_boxes
 from box_keras.layout.growth.change import Change
 from box_keras.layout.growth.mending import Mending
 from box_keras.messages import listed, quoted
-from box_keras.models import SCORE, build_from_table, small_weights, table_layer
+from box_keras.models import (
+    Anatomy,
+    boxes_from_table,
+)
 from box_keras.settings import Settings
 from box_keras.space.base import Space
 from box_keras.space.boxes import BoxSpace
 from box_keras.tasks.fit import fit
 
 _GUMBEL_MARGIN = 8  # in betas. From here on, a face takes next to nothing from a box inside it.
+_THINNEST = 1e-12  # of a new box's sides
 _OF_THE_OLD_DATA = ("split_dir", "holdout")
 
 _Space = TypeVar("_Space", bound=Space)
@@ -110,7 +115,7 @@ def extend(
         grown.metrics = {"all_pairs": grown.evaluate(), "seconds": time.perf_counter() - start}
     grown.k, grown.settings = space.k, space.settings | grown.settings
     added = _holding(grown, facts_beyond(new, old))
-    slots, entities = np.divmod(np.flatnonzero(is_moved), old.n_entities)
+    slots, entities = joint.split(np.flatnonzero(is_moved), old.n_entities)
     result = Extension(
         grown,
         list(new.names[old.n_entities :]),
@@ -175,47 +180,41 @@ def _doubts(old: Hierarchy, new: Hierarchy) -> Iterator[str]:
 
 
 def _mended(space: Space, new: Hierarchy, seed: int) -> tuple[Space, np.ndarray, list[NamedFact]]:
-    if not isinstance(space, BoxSpace) or small_weights(space.model):
+    if not isinstance(space, BoxSpace) or space.architecture.is_derived:
         raise InputError(
             "A baseline, or a model whose relation boxes are derived, cannot be changed one box "
             "at a time. Use refit."
         )
     first = space.thresholds[space.relations[0]]
     thresholds = {relation: space.thresholds.get(relation, first) for relation in new.relations}
-    change, margin = (
-        Change(space.hierarchy, new),
-        _GUMBEL_MARGIN * space.model.get_layer(SCORE).beta,
-    )
+    change, margin = Change(space.hierarchy, new), _GUMBEL_MARGIN * space.architecture.beta
     mended = Mending(change, space.scorer, list(thresholds.values()), margin, seed).run()
-    boxes = mended.boxes[change.group]
-    is_moved = (boxes[change.old_nodes] != space.scorer.boxes).any(axis=(1, 2))
-    model = grown_model(space.model, change.old_nodes, ~is_moved, boxes, len(new.relations))
+    corners = mended.boxes[change.group]
+    is_moved = (corners[change.old_nodes] != space.scorer.boxes).any(axis=(1, 2))
+    model = _grown(space.anatomy, change.old_nodes, ~is_moved, corners, len(new.relations))
     member = np.empty(change.size, np.int32)
     member[change.group] = np.arange(new.n_nodes)
-    slots, entities = np.divmod(member[mended.wrong], new.n_entities)
+    slots, entities = joint.split(member[mended.wrong], new.n_entities)
     named = zip(new.named(entities), slots[:, 1], strict=True)
     false_facts = [(head, new.relations[slot], tail) for (head, tail), slot in named]
     return BoxSpace(model, new, thresholds), is_moved, false_facts
 
 
-_THINNEST = 1e-12
-
-
-def grown_model(
-    old: keras.Model, rows: np.ndarray, kept: np.ndarray, new_boxes: np.ndarray, n_relations: int
+def _grown(
+    old: Anatomy, rows: np.ndarray, kept: np.ndarray, new_boxes: np.ndarray, n_relations: int
 ) -> keras.Model:
     """Returns a model of `new_boxes`. Old row `i` is row `rows[i]`, bit for bit if `kept[i]`."""
-    embedding, score = table_layer(old), old.get_layer(SCORE)
     table, is_new = np.empty_like(new_boxes), np.ones(len(new_boxes), dtype=bool)
-    table[rows], is_new[rows[kept]] = embedding.table.numpy(), False
+    table[rows], is_new[rows[kept]] = old.table.numpy(), False
     table[is_new] = _weights(new_boxes[is_new])
-    return build_from_table(table, n_relations, temperature=score.temperature, beta=score.beta)
+    temperature, beta = old.architecture.scale
+    return boxes_from_table(table, n_relations, temperature=temperature, beta=beta).model
 
 
 def _weights(some: np.ndarray) -> np.ndarray:
     """Rounds outward: a parent that fell short of its child by one bit could lose the fact."""
     lower, upper = some[:, 0], some[:, 1]
-    raw = np.array(boxes.to_weights(lower, np.maximum(cells.sides(some), _THINNEST))[1])
+    raw = np.array(boxes.to_weights(lower, np.maximum(hard_boxes.sides(some), _THINNEST))[1])
     step = np.spacing(np.maximum(np.abs(raw), 1, dtype=raw.dtype))
     while (is_short := np.asarray(boxes.from_weights((lower, raw))[1]) < upper).any():
         raw, step = raw + is_short * step, 2 * step

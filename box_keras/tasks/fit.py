@@ -14,8 +14,7 @@ from box_keras.space.boxes import BoxSpace
 from box_keras.space.loading import space_class
 from box_keras.training.devices import Strategy, as_strategy, grow_memory_on_demand
 from box_keras.training.monitor import Monitor, Progress
-from box_keras.training.recipes.faithful import train_faithful
-from box_keras.training.recipes.protocol import train_by_protocol
+from box_keras.training.recipes.table import TRAINERS
 from box_keras.views.tensorboard.board import Board
 
 _EXPECTED_F1 = 99.5
@@ -66,19 +65,18 @@ def fit(
         )
     if not len(hierarchy.containment_graph()):
         raise InputError("There is nothing to embed: no edge joins two different entities.")
-    train = train_faithful if chosen.recipe == FAITHFUL else train_by_protocol
     if watch is not None and len(watch) and (run_dir is None or chosen.model in BASELINES):
         raise InputError("`watch` needs a `run_dir` to draw into, and a model of boxes.")
     board = None if run_dir is None else Board(run_dir, hierarchy, watch).write
     grow_memory_on_demand()
     with Monitor(progress, run_dir, as_strategy(strategy), board) as monitor:
-        trained = train(hierarchy, chosen, monitor)
-        space = space_class(trained.model)(
-            trained.model, trained.hierarchy, trained.thresholds, trained.settings.given()
+        trained = TRAINERS[str(chosen.recipe)](hierarchy, chosen, monitor)
+        space = space_class(trained.anatomy.architecture)(
+            trained.anatomy.model, trained.hierarchy, trained.thresholds, trained.settings.given()
         )
         all_pairs = trained.metrics.get("all_pairs") or space.evaluate()
         monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
-        monitor.show(lambda: trained.model, is_final=True)
+        monitor.show(lambda: space.model, is_final=True)
     space.metrics = {
         "all_pairs": all_pairs,
         **trained.metrics,

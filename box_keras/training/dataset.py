@@ -154,7 +154,7 @@ class EdgeSampler:
         order = tf.random.experimental.stateless_shuffle(tf.range(self._count), seed)
         order = tf.reshape(order[: steps * edges * groups], (steps, -1))
         if self._has_kinds and edges > 1:  # a group's negatives suit the kinds of its first edge
-            kinds = pair_keys(tf.stack([tf.cast(end // n, tf.int64) for end in self._ends], axis=1))
+            kinds = pair_keys(tf.cast(joint.slot_of(tf.stack(self._ends, axis=1), n), tf.int64))
             order = tf.gather(order, tf.argsort(tf.gather(kinds, order), stable=True), batch_dims=1)
             order = tf.transpose(tf.reshape(order, (steps, groups, edges)), (0, 2, 1))
         order = tf.reshape(order, (steps, edges, groups))
@@ -168,8 +168,8 @@ class EdgeSampler:
         turns = np.argsort(np.arange(negatives) % 2, kind="stable")
         drawn = tf.gather(drawn, turns * steps + np.arange(steps)[:, None])
         if self._has_kinds:
-            replaced = tf.concat([tails[:, :1], heads[:, :1]], axis=1) // n * size
-            drawn += tf.repeat(replaced, shape.sections[2:], axis=1)
+            slots = joint.slot_of(tf.concat([tails[:, :1], heads[:, :1]], axis=1), n)
+            drawn = joint.node(tf.repeat(slots, shape.sections[2:], axis=1), drawn, size)
         return tf.concat(
             [heads, tails, drawn if self._urn is None else tf.gather(self._urn, drawn)], axis=1
         )
@@ -201,7 +201,7 @@ def _untuned(dataset: tf.data.Dataset) -> tf.data.Dataset:
 
 def _urn(edges: np.ndarray, n_entities: int, power: float) -> np.ndarray:
     """Returns `_LOTS * n_entities` nodes of each kind in turn, each about as often as it is due."""
-    kinds = edges.max() // n_entities + 1
+    kinds = joint.slot_of(edges.max(), n_entities) + 1
     weights = (1.0 + np.bincount(edges.ravel(), minlength=kinds * n_entities)) ** power
     by_kind = weights.reshape(kinds, n_entities)
     shares = np.cumsum(by_kind / by_kind.sum(axis=1, keepdims=True))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-import keras
 import numpy as np
 import tensorflow as tf
 
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.models import small_weights, table_layer
-from box_keras.settings import TOUCHED, Settings
+from box_keras.models import Anatomy
+from box_keras.settings import TOUCHED, Complete, Settings
 from box_keras.storage import State
 from box_keras.training.dataset import EdgeSampler
 from box_keras.training.methods import METHODS
@@ -21,12 +21,16 @@ _WORK_A_PAIR = 8  # a scored pair's numbers cost this many times as much as the 
 _SHARED_WITH_PRETRAINING = ("dim", "seed", "decoys", "closure_percent", "update", "negative_group")
 
 
+def decayed_rate(rate: float, done: int, epochs: int, decay: float) -> float:
+    """Holds the rate, and then lets it fall linearly to zero over the last share of the epochs."""
+    return rate * min((epochs - done) / max(decay * epochs, 1), 1)
+
+
 class Descent:
     """A model at its random start, and the epochs that train it.
 
     Args:
         train: The edges that the model may see.
-        settings: Complete ones.
         strategy: Shares each batch among its devices.
 
     Attributes:
@@ -35,20 +39,18 @@ class Descent:
     """
 
     def __init__(
-        self, train: Hierarchy, settings: Settings, strategy: tf.distribute.Strategy | None = None
+        self, train: Hierarchy, settings: Complete, strategy: tf.distribute.Strategy | None = None
     ) -> None:
-        self._train, self._use, self._method = train, settings.given(), METHODS[settings.model]
-        self.n_entities = train.n_entities + self._use["decoys"]
+        self._train, self._use, self._method = train, settings, METHODS[settings.model]
+        self.n_entities = train.n_entities + self._use.decoys
         self.sampler = self._sampler()
         self._replicas = Replicas(self._new_step, self.sampler.shape, strategy)
         self.step = self._replicas.steps[0]
         self.done, self._at, self._sums = 0, 0, np.zeros(2)  # `_at` counts the epoch's steps
         self._first: Descent | None = None
-        if self._method.start_from and self._use["pretrain_epochs"]:
+        if self._method.start_from and self._use.pretrain_epochs:
             shared = {name: getattr(settings, name) for name in _SHARED_WITH_PRETRAINING}
-            own = Settings(
-                epochs=self._use["pretrain_epochs"], **self._method.start_from[0], **shared
-            )
+            own = Settings(epochs=self._use.pretrain_epochs, **self._method.start_from[0], **shared)
             self._first = Descent(train, completed(train, own), strategy)
 
     def epochs(self, pause: Callable[[], None] = lambda: None) -> Iterator[tuple[float, float]]:
@@ -58,11 +60,11 @@ class Descent:
             pause: Called before each piece of an epoch, when `state` may be taken.
         """
         self._pretrain(pause)
-        use, last, size = self._use, self._use["epochs"], self._steps_a_call()
-        seeds = tf.data.Dataset.range(self.done, last).map(lambda at: tf.stack([use["seed"], at]))
+        use, last, size = self._use, self._use.epochs, self._steps_a_call()
+        seeds = tf.data.Dataset.range(self.done, last).map(lambda at: tf.stack([use.seed, at]))
         for batches in self.sampler.even_batches(seeds):
-            left = (last - self.done) / max(use["decay"] * last, 1)
-            schedule = self.done / max(last - 1, 1), use["learning_rate"] * min(left, 1)
+            rate = decayed_rate(use.learning_rate, self.done, last, use.decay)
+            schedule = self.done / max(last - 1, 1), rate
             while self._at < len(batches):
                 pause()
                 piece = batches if size >= len(batches) else batches[self._at : self._at + size]
@@ -87,48 +89,47 @@ class Descent:
         for step in self._replicas.steps:
             step.restore(state["step"])
 
-    def model(self) -> keras.Model:
+    def trained(self) -> Anatomy:
         """Returns the model as trained so far, without the decoys."""
         self.step.sync()
-        whole = self.step.objective.model
-        if not self._use["decoys"]:
+        whole = self.step.anatomy
+        if not self._use.decoys:
             return whole
-        n, table = self._train.n_entities, table_layer(whole).table.numpy()
-        model = self._method.build(n, len(self._train.relations), self._use)
-        kept = table.reshape(-1, self.n_entities, *table.shape[1:])[:, :n]
-        table_layer(model).table.assign(kept.reshape(-1, *table.shape[1:]))
-        for name, weight in small_weights(model).items():
-            weight.assign(small_weights(whole)[name])
-        return model
+        n = self._train.n_entities
+        kept = self._method.build(n, len(self._train.relations), self._use)
+        is_kept = joint.entity_of(np.arange(whole.table.shape[0]), self.n_entities) < n
+        kept.table.assign(whole.table.numpy()[is_kept])
+        for name, weight in kept.small_weights.items():
+            weight.assign(whole.small_weights[name])
+        return kept
 
     def _sampler(self) -> EdgeSampler:
         use, n, edges = self._use, self._train.n_entities, self._train.containment_graph()
-        if use["model"] in ONE_POINT_AN_ENTITY:  # relation vectors take the place of second nodes
-            edges = edges[edges[:, 0] < n]
+        if use.model in ONE_POINT_AN_ENTITY:  # relation vectors take the place of second nodes
+            edges = edges[joint.slot_of(edges[:, 0], n) == 0]
         return EdgeSampler(
-            edges + edges // n * use["decoys"],
+            joint.node(*joint.split(edges, n), self.n_entities),
             self.n_entities,
-            use["batch_size"],
-            use["negatives"],
-            power=use.get("negative_power", 0.0),
-            group=use.get("negative_group", 1),
+            use.batch_size,
+            use.negatives,
+            power=use.negative_power or 0.0,
+            group=use.negative_group or 1,
         )
 
     def _new_step(self) -> CompiledStep:
         use, method = self._use, self._method
-        model = method.build(self.n_entities, len(self._train.relations), use)
+        anatomy = method.build(self.n_entities, len(self._train.relations), use)
         return CompiledStep(
-            method.objective(model, use),
+            method.objective(anatomy, use),
             lambda: method.optimizer(use),
-            self.n_entities,
             self.sampler.shape,
-            use.get("update") == TOUCHED,
+            use.update == TOUCHED,
         )
 
     def _steps_a_call(self) -> int:
-        rows, *row = self.step.objective.table.shape
+        rows, *row = self.step.anatomy.table.shape
         shape = self.sampler.shape
-        moved = shape.n_ids if self._use.get("update") == TOUCHED else rows
+        moved = shape.n_ids if self._use.update == TOUCHED else rows
         return max(_WORK_A_CALL // ((moved + _WORK_A_PAIR * shape.pairs) * int(np.prod(row))), 1)
 
     def _pretrain(self, pause: Callable[[], None]) -> None:
@@ -137,8 +138,8 @@ class Descent:
         for _ in self._first.epochs(pause):
             pass
         self._first.step.sync()
-        points = self._method.start_from[1] * self._first.step.objective.table.value
+        points = self._method.start_from[1] * self._first.step.anatomy.table.value
         for step in self._replicas.steps:
-            step.objective.table.assign(step.objective.table.constraint(points))
+            step.anatomy.table.assign(step.anatomy.table.constraint(points))
             step.load()
         self._first = None

@@ -3,13 +3,12 @@
 import numpy as np
 import tensorflow as tf
 
+from box_keras.graphs import joint
 from box_keras.graphs.splits import LabelledPairs
-from box_keras.scoring.blocks import graph_of
+from box_keras.scoring.blocks import even_blocks, graph_of
 from box_keras.scoring.f1 import best_f1
 from box_keras.training.step.objectives import Scores
 from box_keras.training.step.step import CompiledStep
-
-_BLOCK = 8192  # pairs a step of the compiled loop; their columns fit in a CPU's cache
 
 
 class DevCheck:
@@ -18,11 +17,11 @@ class DevCheck:
     def __init__(self, step: CompiledStep, dev: dict[int, LabelledPairs], n_entities: int) -> None:
         self._dev, self._device = dev, step.device
         with tf.device(step.device):
-            self._blocks = {slot: _blocks(dev[slot], slot * n_entities) for slot in dev}
+            self._blocks = {slot: _blocks(dev[slot], slot, n_entities) for slot in dev}
 
         def block(nodes: tf.Tensor) -> tf.Tensor:
             ends = step.rows(nodes[0]), step.rows(nodes[1])
-            return tf.stack(step.objective.scores(*ends, nodes[1] // n_entities))
+            return tf.stack(step.objective.scores(*ends, joint.slot_of(nodes[1], n_entities)))
 
         self._score = graph_of(
             lambda blocks: tf.map_fn(block, blocks, fn_output_signature=tf.float32),
@@ -50,8 +49,6 @@ class DevCheck:
         return [(row[:true], row[true : true + false]) for row in rows]
 
 
-def _blocks(labelled: LabelledPairs, first_tail: int) -> tf.Tensor:
-    pairs = np.concatenate([labelled.true, labelled.false]) + np.array([0, first_tail])
-    size = min(_BLOCK, len(pairs))
-    padded = np.pad(pairs, ((0, -len(pairs) % size), (0, 0)))
-    return tf.constant(padded.reshape(-1, size, 2).transpose(0, 2, 1), tf.int32)
+def _blocks(labelled: LabelledPairs, slot: int, n_entities: int) -> tf.Tensor:
+    pairs = joint.fact_nodes(np.concatenate([labelled.true, labelled.false]), slot, n_entities)
+    return tf.constant(even_blocks(pairs).transpose(0, 2, 1), tf.int32)

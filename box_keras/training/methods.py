@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from typing import Any
 
 import keras
 
@@ -9,8 +10,9 @@ from box_keras import settings
 from box_keras.layers.baselines.riemannian_adam import RiemannianAdam
 from box_keras.layers.initializers import UniformBoxes
 from box_keras.layers.regularizers import VolumeRegularizer
-from box_keras.models import build_baseline, build_for
-from box_keras.training.recipes.defaults import CONES_START, Use
+from box_keras.models import Anatomy, Architecture
+from box_keras.settings import Complete
+from box_keras.training.recipes.defaults import CONES_START
 from box_keras.training.step.baseline_objectives import (
     HingeObjective,
     LogisticObjective,
@@ -20,46 +22,36 @@ from box_keras.training.step.objectives import BoxObjective, Objective
 
 # Keras's 1e-7 is as large as a leaf's gradient under a loss averaged over a large batch.
 _EPSILON = 1e-9
+_OF_BOXES = ("temperature", "beta", "relation_boxes")
 
 
-def _boxes(n_entities: int, n_relations: int, use: Use) -> keras.Model:
-    geometry = {"temperature": use["temperature"], "beta": use["beta"]}
+def _boxes(n_entities: int, n_relations: int, use: Complete) -> Anatomy:
+    own = {name: one for name, one in use.given().items() if name in _OF_BOXES}
+    shape = Architecture(settings.BOX, n_entities, use.dim, n_relations, **own)
     regularizer = None
-    if use.get("regularization"):
-        regularizer = VolumeRegularizer(
-            use["regularization"], use["volume_threshold"], use["volume_bound"], **geometry
-        )
-    initializer = UniformBoxes(extent=use["spread"], seed=use["seed"])
-    return build_for(
-        n_entities,
-        n_relations,
-        use["dim"],
-        use.get("relation_boxes", settings.STORED),
-        initializer=initializer,
-        regularizer=regularizer,
-        **geometry,
-    )
+    if use.regularization:
+        bound = use.volume_threshold or 0.0, str(use.volume_bound)
+        regularizer = VolumeRegularizer(use.regularization, *bound, *shape.scale)
+    return shape.assemble(UniformBoxes(extent=use.spread, seed=use.seed), regularizer)
 
 
-def _points(n_entities: int, n_relations: int, use: Use) -> keras.Model:
-    low = 0.0 if use["model"] == settings.ORDER else -use["spread"]
-    initializer = keras.initializers.RandomUniform(low, use["spread"], seed=use["seed"])
-    return build_baseline(
-        use["model"], n_entities, use["dim"], n_relations=n_relations, initializer=initializer
-    )
+def _points(n_entities: int, n_relations: int, use: Complete) -> Anatomy:
+    low = 0.0 if use.model == settings.ORDER else -use.spread
+    initializer = keras.initializers.RandomUniform(low, use.spread, seed=use.seed)
+    return Architecture(use.model, n_entities, use.dim, n_relations).assemble(initializer)
 
 
-def _adam(use: Use) -> keras.optimizers.Optimizer:
+def _adam(use: Complete) -> keras.optimizers.Optimizer:
     return keras.optimizers.Adam(*_adam_constants(use))
 
 
-def _riemannian_adam(use: Use) -> keras.optimizers.Optimizer:
+def _riemannian_adam(use: Complete) -> keras.optimizers.Optimizer:
     return RiemannianAdam(*_adam_constants(use))
 
 
-def _adam_constants(use: Use) -> tuple[float, float, float, float]:
-    epsilon = use["damping"] / use["batch_size"] if "damping" in use else _EPSILON
-    return use["learning_rate"], use["momentum"], use["rms_decay"], epsilon
+def _adam_constants(use: Complete) -> tuple[float, float, float, float]:
+    epsilon = use.damping / use.batch_size if use.damping else _EPSILON
+    return use.learning_rate, use.momentum, use.rms_decay, epsilon
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,10 +66,10 @@ class Method:
             and the factor by which its points become this one's first.
     """
 
-    build: Callable[[int, int, Use], keras.Model]
+    build: Callable[[int, int, Complete], Anatomy]
     objective: type[Objective]
-    optimizer: Callable[[Use], keras.optimizers.Optimizer] = _adam
-    start_from: tuple[Use, float] | None = None
+    optimizer: Callable[[Complete], keras.optimizers.Optimizer] = _adam
+    start_from: tuple[dict[str, Any], float] | None = None
 
 
 METHODS = {

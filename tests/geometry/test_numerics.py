@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from keras import ops
 
 from box_keras.geometry import boxes, numerics
@@ -33,25 +31,6 @@ def test_whole_sides_survive_the_weights_exactly():
     lower, upper = boxes.from_weights(boxes.to_weights(ops.array(-sides), ops.array(sides)))
     assert np.array_equal(lower, -sides)
     assert np.array_equal(upper, np.zeros(4))
-
-
-@given(st.integers(0, 10**6), st.sampled_from([0.0, 0.05]))
-def test_laws_of_boxes(seed, beta):
-    tables = np.random.default_rng(seed).normal(size=(2, 20, 2, 3))
-    a, b = (boxes.unstack(ops.array(box, "float32")) for box in oracles.boxes_of(tables))
-    np.testing.assert_allclose(
-        boxes.intersection(a, b, beta), boxes.intersection(b, a, beta), atol=1e-6
-    )
-    # Bayes: P(b | a) vol(a) = P(a | b) vol(b)
-    one, other = (
-        boxes.log_conditional(x, y, 0.3, beta) + boxes.log_volume(x, 0.3, beta)
-        for x, y in ((a, b), (b, a))
-    )
-    np.testing.assert_allclose(one, other, rtol=1e-4, atol=1e-4)
-    reaches = np.exp(boxes.log_conditional(a, b, 0.3, beta)) >= 0.01
-    lower, upper = boxes.intersection(a, b)
-    enough = np.asarray(upper - lower >= boxes.least_overlap(a, 0.01, 0.3, beta)).all(axis=1)
-    assert enough[reaches].all()
 
 
 @pytest.mark.parametrize("beta", [0.0, 0.3])

@@ -5,8 +5,7 @@ import pytest
 from box_keras import BoxSpace, UniformBoxes, build_joint_model
 from box_keras.graphs.splits import withhold_parents
 from box_keras.scoring import all_pairs
-from box_keras.scoring.ranks import holdout_report
-from box_keras.scoring.scorer import Scorer
+from box_keras.scoring.holdout import holdout_report
 from tests import oracles
 from tests.samples import random_dag
 
@@ -78,7 +77,7 @@ def test_holdout_ranks_by_hand():
     model = build_joint_model(N, 3, initializer=UniformBoxes(seed=0))
     boxes, true = oracles.boxes_of(model.get_weights()[0])[:N], oracles.truth(HIERARCHY, "is_a")
     children = [sum(parent == at for _, parent in seen.edges()) for at in range(N)]
-    report = holdout_report(Scorer(model), HIERARCHY, seen, withheld)
+    report = holdout_report(BoxSpace(model, HIERARCHY).scorer, HIERARCHY, seen, withheld)
     for name, score in (
         ("boxes", lambda x: oracles.log_p(boxes[x], boxes, 0.3)),
         ("popularity", lambda _: children),

@@ -42,7 +42,7 @@ def test_a_hidden_leaf_leaves_no_trace_in_the_evidence(space):
     leaf = space.names.index("toy drum")
     rest = space.hierarchy.subset(np.delete(np.arange(len(space.names)), leaf))
     table = np.delete(space.model.get_weights()[0], leaf, axis=0)
-    without = box_keras.BoxSpace(box_keras.models.build_from_table(table, 1), rest)
+    without = box_keras.BoxSpace(box_keras.models.boxes_from_table(table, 1).model, rest)
     (hidden,) = Evidence(space, bag_of_words).of([Term("toy drum")], [np.array([leaf])])
     (absent,) = Evidence(without, bag_of_words).of([Term("toy drum")], [np.zeros(0, int)])
     both = {space.names[at] for at in hidden.entities} & {rest.names[at] for at in absent.entities}

@@ -19,7 +19,7 @@ logical = [tf.config.LogicalDeviceConfiguration()] * 3
 tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], logical)
 import box_keras
 from box_keras.settings import Settings
-from box_keras.training.defaults import completed
+from box_keras.training.recipes.defaults import completed
 from box_keras.training.descent import Descent
 from box_keras.training.devices import as_strategy
 from tests.samples import random_dag
@@ -28,13 +28,14 @@ data, strategy = random_dag(100, parts=20), as_strategy("mirrored")
 sparse = {"update": "touched", "negatives": 4, "negative_group": 4}
 settings = completed(data, Settings(model="transe", epochs=3, batch_size=70, damping=1, **sparse))
 alone, mirrored = Descent(data, settings), Descent(data, settings, strategy)
-start = alone.model().get_weights()
+start = alone.trained().model.get_weights()
 np.testing.assert_allclose(list(alone.epochs()), list(mirrored.epochs()), rtol=1e-5)
-for first, one, other in zip(start, *(run.model().get_weights() for run in (alone, mirrored))):
+ends = [run.trained().model.get_weights() for run in (alone, mirrored)]
+for first, one, other in zip(start, *ends):
     np.testing.assert_allclose(one, other, atol=1e-5)
     print("moved", np.abs(one - first).max() > 0.005)
 steps = mirrored._replicas.steps
-print(*(step.objective.table.value.device[-5:] for step in steps))
+print(*(step.anatomy.table.value.device[-5:] for step in steps))
 np.testing.assert_equal(steps[0].state(), steps[2].state())
 try:
     box_keras.fit(data, model="order", batch_size=2, strategy=strategy)

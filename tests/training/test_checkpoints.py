@@ -105,7 +105,7 @@ def test_ctrl_c_waits_for_a_checkpoint_and_a_later_one_does_not(tmp_path, monkey
 def test_the_draft_of_a_dead_process_is_cleared_and_a_live_one_is_not(tmp_path):
     code = """
 import os, pathlib, sys
-from box_keras.whole_files import draft_folder
+from box_keras.storage import draft_folder
 with draft_folder(pathlib.Path(sys.argv[1])):
     os._exit(0)
 """

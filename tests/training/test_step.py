@@ -8,7 +8,6 @@ from scipy import special
 
 from box_keras import BoxLoss
 from box_keras.graphs.joint import model_inputs
-from box_keras.models import table_layer
 from box_keras.settings import Settings
 from box_keras.training.dataset import EdgeSampler
 from box_keras.training.methods import METHODS
@@ -22,18 +21,14 @@ SEEDS = tf.data.Dataset.from_tensor_slices(np.array([[0, 1], [0, 2]]))
 
 
 def parts(edges, **settings):
-    use = completed(HIERARCHY, Settings(**settings)).given()
-    sampler = EdgeSampler(
-        edges, 20, use["batch_size"], use["negatives"], group=use.get("negative_group", 1)
-    )
-    return use, METHODS[use["model"]].build(20, 2, use), sampler
+    use = completed(HIERARCHY, Settings(**settings))
+    sampler = EdgeSampler(edges, 20, use.batch_size, use.negatives, group=use.negative_group or 1)
+    return use, METHODS[use.model].build(20, 2, use), sampler
 
 
 def compiled(use, model, shape):
-    method, touched = METHODS[use["model"]], use.get("update") == "touched"
-    return CompiledStep(
-        method.objective(model, use), lambda: method.optimizer(use), 20, shape, touched
-    )
+    method, touched = METHODS[use.model], use.update == "touched"
+    return CompiledStep(method.objective(model, use), lambda: method.optimizer(use), shape, touched)
 
 
 def labelled(nodes, group, negatives):
@@ -63,16 +58,16 @@ def test_the_compiled_step_makes_the_plain_layers_update(options):
     options = {"batch_size": 12, "damping": 0.012, "regularization": 0.3} | options
     use, fast, sampler = parts(HIERARCHY.containment_graph()[:48], recipe="paper", **options)
     step, plain = compiled(use, fast, sampler.shape), METHODS["box"].build(40, 1, use)
-    start, regularizer = fast.get_weights()[0], table_layer(plain).regularizer
-    plain.set_weights([start])
-    optimizer, table = keras.optimizers.Adam(0.05, epsilon=1e-3), plain.weights[0]
+    start, regularizer = fast.table.numpy(), plain.embedding.regularizer
+    plain.table.assign(start)
+    optimizer, table = keras.optimizers.Adam(0.05, epsilon=1e-3), plain.table
     optimizer.build([table])
     losses, repeats, untouched = [], 0, 0
     for nodes in np.concatenate(list(sampler.even_batches(SEEDS))):
         pairs, labels = labelled(nodes, *sampler.shape[:2])
         moved = np.unique(nodes) if "update" in options else np.arange(40)
         with tf.GradientTape() as tape:
-            loss = BoxLoss()(labels, plain(model_inputs(pairs, 40, False)))
+            loss = BoxLoss()(labels, plain.model(model_inputs(pairs, 40, False)))
             losses.append(loss + (regularizer(tf.gather(table, moved)) if regularizer else 0))
         before = {one.path: one.numpy() for one in (table, *optimizer.variables) if one.ndim}
         optimizer.apply([tf.convert_to_tensor(tape.gradient(losses[-1], table))], [table])
@@ -89,8 +84,8 @@ def test_the_compiled_step_makes_the_plain_layers_update(options):
     total = sum(step.run(batches, 0.0, 0.05).sum() for batches in sampler.even_batches(SEEDS))
     assert total == pytest.approx(np.sum(losses), rel=1e-4)
     step.sync()
-    assert np.abs(fast.get_weights()[0] - start).max() > 0.05
-    np.testing.assert_allclose(fast.get_weights()[0], plain.get_weights()[0], atol=1e-4)
+    assert np.abs(fast.table.numpy() - start).max() > 0.05
+    np.testing.assert_allclose(fast.table.numpy(), plain.table.numpy(), atol=1e-4)
 
 
 def test_where_all_rows_are_touched_a_baseline_makes_the_same_update_either_way():
@@ -98,12 +93,12 @@ def test_where_all_rows_are_touched_a_baseline_makes_the_same_update_either_way(
     for update in ("all", "touched"):
         options = {"model": "cones", "negatives": 30, "damping": 1, "update": update}
         use, model, sampler = parts(HIERARCHY.containment_graph(), batch_size=100, **options)
-        step, start = compiled(use, model, sampler.shape), table_layer(model).table.numpy()
+        step, start = compiled(use, model, sampler.shape), model.table.numpy()
         for batches in sampler.even_batches(SEEDS):
             assert len(np.unique(batches)) == 40
             step.run(batches, 0.0, 0.05)
         step.sync()
-        tables.append(table_layer(model).table.numpy())
+        tables.append(model.table.numpy())
     assert np.abs(tables[0] - start).max() > 0.01
     np.testing.assert_allclose(*tables, atol=1e-5)
 
@@ -174,11 +169,11 @@ def test_each_method_minimises_its_documented_loss(options):
     batches = batches[
         ..., (batches[0, 2:4] != batches[0, 0]).all(0) & (batches[0, 4:] != batches[0, 1]).all(0)
     ]
-    vectors = model.get_layer("log_probability").trainable_weights
+    vectors = model.score.trainable_weights
     for weight in vectors:
         weight.assign(np.random.default_rng(0).normal(size=weight.shape))
-    table = table_layer(model).table.numpy()
-    expected = expected_loss(use, table, vectors[0].numpy() if vectors else [], batches[0])
+    table = model.table.numpy()
+    expected = expected_loss(use.given(), table, vectors[0].numpy() if vectors else [], batches[0])
     step = compiled(use, model, sampler.shape._replace(groups=batches.shape[-1]))
     first, second = (step.run(tf.constant(batches), 0.5, 0.002)[0] for _ in range(2))
     assert first == pytest.approx(expected, rel=1e-4)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import box_keras
 from box_keras import BoxSpace, Hierarchy, InputError
-from box_keras.models import build_from_table
+from box_keras.models import boxes_from_table
 from tests import oracles
 from tests.samples import random_dag, vehicles
 from trainers import query, report
@@ -71,7 +71,7 @@ def flawed(tmp_path_factory):
     """Random boxes, which get many facts wrong both ways."""
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("flawed")
     table = np.stack([rng.uniform(0, 4, (240, 3)), rng.uniform(0.5, 4, (240, 3))], axis=1)
-    model = build_from_table(table.astype(np.float32), 2)
+    model = boxes_from_table(table.astype(np.float32), 2).model
     space = BoxSpace(model, random_dag(120, parts=30), {"is_a": 0.3, "has_part": 0.4})
     space.export(folder)
     report.COMMAND.main([f"--model_dir={folder}", f"--output={folder}/page.html"])
@@ -204,7 +204,7 @@ def test_the_picture_is_true_to_the_chosen_dimensions(page, exact, flawed):
 
 def test_of_equal_boxes_the_one_that_holds_is_drawn_around(page, tmp_path):
     data = Hierarchy.from_edges([("Łódź", "city"), ("city", "place"), ("place", "thing")])
-    space = BoxSpace(build_from_table(np.ones((4, 2, 2), np.float32), 1), data)
+    space = BoxSpace(boxes_from_table(np.ones((4, 2, 2), np.float32), 1).model, data)
     box_keras.write_report(space, tmp_path / "page.html")
     visit(page, tmp_path / "page.html", "entity/city")
     drawn = outlines(page)

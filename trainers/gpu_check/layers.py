@@ -6,7 +6,7 @@ import numpy as np
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layers.losses import BoxLoss
 from box_keras.layers.regularizers import VolumeRegularizer
-from box_keras.models import build_from_table
+from box_keras.models import boxes_from_table
 from trainers.gpu_check.comparison import Outcome
 
 _PAIRS = 15_000
@@ -18,7 +18,7 @@ def layer_work(hierarchy: Hierarchy, beta: float) -> Outcome:
     table = rng.normal(0.2, 0.3, (n, 2, 5)).astype(np.float32)
     inputs = {end: rng.integers(n, size=_PAIRS) for end in ("head", "tail")}
     labels = rng.integers(2, size=_PAIRS).astype(np.float32)
-    model = build_from_table(table, 1, beta=beta, regularizer=VolumeRegularizer(beta=beta))
+    model = boxes_from_table(table, 1, beta=beta, regularizer=VolumeRegularizer(beta=beta)).model
     model.compile(keras.optimizers.SGD(100.0), BoxLoss(), jit_compile=True)
 
     def again() -> int:

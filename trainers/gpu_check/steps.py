@@ -25,7 +25,7 @@ _GENTLE: dict[str, Any] = {"damping": 1.0, "spread": 0.2, "learning_rate": 0.003
 def step_work(hierarchy: Hierarchy, settings: dict[str, Any]) -> Outcome:
     """Trains for one epoch, from weights and batches that were made on the CPU."""
     descent = Descent(hierarchy, completed(hierarchy, Settings(**settings, **_GENTLE)))
-    table, sampler = descent.step.objective.table, descent.sampler
+    table, sampler = descent.step.anatomy.table, descent.sampler
     start = np.random.default_rng(0).uniform(0, 0.2, table.shape).astype(np.float32)
     table.assign(start)
     descent.step.load()

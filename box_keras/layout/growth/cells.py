@@ -2,30 +2,10 @@
 
 import numpy as np
 
-OUTWARD = np.array([[-1], [1]], np.float32)
-"""The way in which each corner moves when a box grows."""
-
-EMPTY = -np.inf * OUTWARD
-"""The box that adds nothing to a hull."""
+from box_keras.layout.hard_boxes import OUTWARD, hull, is_empty, overlap, sides
 
 _MOST_DOUBLINGS = 10
 _THINNEST_SLAB = 0.01  # of a leaf's side
-
-
-def sides(some: np.ndarray) -> np.ndarray:
-    return some[:, 1] - some[:, 0]
-
-
-def is_empty(some: np.ndarray) -> np.ndarray:
-    return np.isinf(some[:, 0, 0])
-
-
-def hull(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.maximum(a * OUTWARD, b * OUTWARD) * OUTWARD
-
-
-def overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.minimum(a * OUTWARD, b * OUTWARD) * OUTWARD
 
 
 def wanted_sides(leaf: np.ndarray, height: np.ndarray) -> np.ndarray:

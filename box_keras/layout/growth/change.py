@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from box_keras.graphs import joint
 from box_keras.graphs.closure import closure
 from box_keras.graphs.edges import PairSet, as_edges
 from box_keras.graphs.hierarchy import Hierarchy
@@ -30,13 +31,13 @@ class Change:
     """
 
     def __init__(self, old: Hierarchy, new: Hierarchy) -> None:
-        slots, entities = np.divmod(np.arange(old.n_nodes), old.n_entities)
-        self.old_nodes = slots * new.n_entities + entities
+        slots, entities = joint.split(np.arange(old.n_nodes), old.n_entities)
+        self.old_nodes = joint.node(slots, entities, new.n_entities)
         before, after = as_edges(self.old_nodes[old.containment_graph()]), new.containment_graph()
         self.group, edges = condense(after, new.n_nodes)
         self.size = int(self.group.max()) + 1
         self.slot = np.zeros(self.size, np.int32)
-        self.slot[self.group] = np.arange(new.n_nodes) // new.n_entities
+        self.slot[self.group] = joint.slot_of(np.arange(new.n_nodes), new.n_entities)
         self.is_head = self.slot == 0
         self.depth = depths(edges, self.size)
         self.edges = edges[np.argsort(-self.depth[edges[:, 1]], kind="stable")]

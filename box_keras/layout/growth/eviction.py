@@ -8,8 +8,8 @@ import numpy as np
 
 from box_keras.graphs.closure import closure
 from box_keras.graphs.edges import adjacency, neighbours
-from box_keras.layout.growth.cells import OUTWARD
 from box_keras.layout.growth.change import Change
+from box_keras.layout.hard_boxes import OUTWARD
 
 LEAST_THRESHOLD = 0.9
 """Below this, a fact may hold although the head sticks far out."""

@@ -4,10 +4,11 @@ import numpy as np
 
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.order import depths
+from box_keras.layout import hard_boxes
 from box_keras.layout.growth import cells
-from box_keras.layout.growth.cells import EMPTY, OUTWARD
 from box_keras.layout.growth.change import Change
 from box_keras.layout.growth.regions import Regions
+from box_keras.layout.hard_boxes import EMPTY, OUTWARD
 
 _SAMPLE = 1000  # of the old leaves
 
@@ -36,9 +37,9 @@ class Insertion:
         self._change, self._merged, self._margin, self._rng = change, merged, margin, rng
         self._base, self.placed = old.copy(), np.zeros(change.size, dtype=bool)
         self._avoided = as_edges([])
-        is_old = ~cells.is_empty(old)
+        is_old = ~hard_boxes.is_empty(old)
         own = np.flatnonzero(is_old & change.is_head)
-        sides = cells.sides(old[own[:: len(own) // _SAMPLE + 1]])
+        sides = hard_boxes.sides(old[own[:: len(own) // _SAMPLE + 1]])
         self.leaf = np.quantile(sides, 0.25, axis=0).astype(np.float32)
         self._far = old[:, 1].max(axis=0) + self.leaf
 
@@ -59,16 +60,16 @@ class Insertion:
         regions = Regions(change, boxes, self.leaf, self._rng)
         for depth in np.unique(change.depth[loose]):
             some = np.flatnonzero(loose & (change.depth == depth))
-            holds = ~cells.is_empty(boxes[some])
+            holds = ~hard_boxes.is_empty(boxes[some])
             region = regions.of(some)
             boxes[some[holds]] = cells.around(boxes[some[holds]], region[holds], self.leaf)
             free, region = some[~holds], region[~holds]
-            is_root = cells.is_empty(region)
+            is_root = hard_boxes.is_empty(region)
             reach = 4 * cells.wanted_sides(self.leaf, height[free[is_root]])
             region[is_root] = self._far + np.stack([0 * reach, reach], axis=1)
             for head, tail in self._avoided[np.isin(self._avoided[:, 0], free)]:
                 at = np.searchsorted(free, head)
-                if not cells.is_empty(boxes[tail, None]):
+                if not hard_boxes.is_empty(boxes[tail, None]):
                     region[at] = cells.beside(region[at], boxes[tail], self.leaf)
             boxes[free] = cells.inside(region, self.leaf, height[free], self._rng)
             self._base[some] = boxes[some]

@@ -7,8 +7,8 @@ meet in a corner that is mostly empty.
 
 import numpy as np
 
-from box_keras.layout.growth import cells
-from box_keras.layout.growth.cells import OUTWARD
+from box_keras.layout import hard_boxes
+from box_keras.layout.hard_boxes import OUTWARD
 
 _STOPS = 9  # places on the way, with both ends
 _STARTS = 4
@@ -28,14 +28,14 @@ def meeting_place(
         ancestors: The boxes that will be widened to hold it.
         heads: The boxes that they should not take in, times `OUTWARD`, shape `(2, dim, n)`.
     """
-    both, dim = cells.hull(first, second), first.shape[1]
+    both, dim = hard_boxes.hull(first, second), first.shape[1]
     places = np.linspace(first, second, _STOPS, dtype=first.dtype)
     keeps_out = [np.zeros((_STOPS, dim, 0), bool)]
-    for box in ancestors[(ancestors * OUTWARD < both * OUTWARD).any(axis=(1, 2))]:
-        near = heads.compress(_fit(heads, cells.hull(box, both)).all(axis=0), axis=2)
+    for box in ancestors[~hard_boxes.within(both, ancestors).all(axis=1)]:
+        near = heads.compress(_fit(heads, hard_boxes.hull(box, both)).all(axis=0), axis=2)
         near = near.compress(~_fit(near, box).all(axis=0), axis=2)
         near = near[..., :: near.shape[2] // _SAMPLE + 1]
-        keeps_out.append(~np.stack([_fit(near, one) for one in cells.hull(box, places)]))
+        keeps_out.append(~np.stack([_fit(near, one) for one in hard_boxes.hull(box, places)]))
     stops = _best_stops(np.concatenate(keeps_out, axis=2), rng)
     return places[stops, :, np.arange(dim)].T
 

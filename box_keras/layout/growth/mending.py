@@ -1,8 +1,9 @@
 """Makes boxes agree with a changed graph, and moves as few of them as it can.
 
-A box is *loose* if it is new, or lies where a changed fact put it. Loose boxes are placed within
-their parents, and boxes that must now hold more are widened. If that makes false facts hold, loose
-boxes are placed again a few times, and the facts that are left are cured by `Eviction`.
+1. `loosening` picks the boxes that need a new place.
+2. `Insertion` places them within their parents, and widens the boxes that must now hold more.
+3. If that makes false facts hold, the loose boxes among their ends are placed again, a few times.
+4. `Eviction` cures the false facts that are left, by moving single faces.
 """
 
 import dataclasses
@@ -10,17 +11,15 @@ from typing import Protocol
 
 import numpy as np
 
-from box_keras.graphs.closure import closure
 from box_keras.graphs.edges import PairSet, as_edges
-from box_keras.layout.growth import cells
-from box_keras.layout.growth.cells import EMPTY, OUTWARD
 from box_keras.layout.growth.change import Change
 from box_keras.layout.growth.eviction import LEAST_THRESHOLD, Eviction
 from box_keras.layout.growth.insertion import Insertion
+from box_keras.layout.growth.loosening import loose_after, loose_at_first
+from box_keras.layout.hard_boxes import EMPTY, hull, is_empty
 
 _TRIES = 4
 _ROUNDS, _PATIENCE = 30, 6  # the most rounds of eviction, and the most without a gain
-_SMALL_TREE = 100  # boxes
 
 
 class Judge(Protocol):
@@ -42,63 +41,40 @@ class Mended:
 
 
 class Mending:
-    """One repair of a model's boxes.
+    """One repair of a model's boxes. They are numbered by the groups of `change`.
 
     Args:
-        scorer: Of the old model.
+        judge: Of the old model.
         thresholds: Of each relation, by number.
         margin: By how much a widened box clears what it holds.
     """
 
     def __init__(
-        self, change: Change, scorer: Judge, thresholds: list[float], margin: float, seed: int
+        self, change: Change, judge: Judge, thresholds: list[float], margin: float, seed: int
     ) -> None:
-        self._change, self._scorer, self._thresholds = change, scorer, thresholds
-        self._rng, group = np.random.default_rng(seed), change.group[change.old_nodes]
-        self._old = np.broadcast_to(EMPTY, (change.size, *scorer.boxes.shape[1:])).copy()
-        self._old[group] = scorer.boxes
-        merged = np.zeros(change.size, dtype=bool)  # the members of a new cycle share their hull
-        for at in np.flatnonzero(np.bincount(group)[group] > 1):
-            merged[group[at]] |= (self._old[group[at]] != scorer.boxes[at]).any()
-            self._old[group[at]] = cells.hull(self._old[group[at]], scorer.boxes[at])
-        self._is_old, self._merged = ~cells.is_empty(self._old), merged
-        self._insertion = Insertion(change, self._old, merged, margin, self._rng)
+        self._change, self._judge, self._thresholds = change, judge, thresholds
+        self._rng = np.random.default_rng(seed)
+        self._old, self._merged = _by_group(change, judge.boxes)
+        self._insertion = Insertion(change, self._old, self._merged, margin, self._rng)
 
     def run(self) -> Mended:
-        loose, now = self._loose_at_first(), Mended(self._old, as_edges([]))
+        inserted = self._inserted()
+        can_evict = min(self._thresholds) >= LEAST_THRESHOLD
+        return self._evicted(inserted) if len(inserted.wrong) and can_evict else inserted
+
+    def _inserted(self) -> Mended:
+        loose, now = loose_at_first(self._change, self._old), Mended(self._old, as_edges([]))
         for _ in range(_TRIES):
             now = self._checked(self._insertion.place(loose, now.wrong), now, loose | self._merged)
-            if not len(now.wrong) or not (loose := self._blamed(now.wrong)).any():
+            if not len(now.wrong):
                 break
-        if len(now.wrong) and min(self._thresholds) >= LEAST_THRESHOLD:
-            return self._evicted(now)
+            loose = loose_after(self._change, now.wrong, self._insertion.placed)
+            if not loose.any():
+                break
         return now
 
-    def _loose_at_first(self) -> np.ndarray:
-        change = self._change
-        loose = ~self._is_old | (change.is_filled & ~change.was_filled)
-        loose |= change.marks(np.where(change.is_head[change.lost[:, 1]], *change.lost.T))
-        # A tree goes to its new parent if it is small or has no other. Else the parent comes to it.
-        new, kept = change.edges[change.is_new_edge], change.edges[~change.is_new_edge]
-        tops = np.flatnonzero(change.marks(new[:, 0]) & self._is_old & change.is_head)
-        under = closure(change.edges[:, ::-1], change.size, tops)
-        is_large = np.bincount(under[:, 0], minlength=change.size) > _SMALL_TREE
-        pairs = closure(
-            change.edges, change.size, tops[~(is_large & change.marks(kept[:, 0]))[tops]]
-        )
-        pairs = pairs[~loose[pairs[:, 1]] & (change.is_head[pairs[:, 1]] | ~is_large[pairs[:, 0]])]
-        inner, outer = self._old[pairs.T] * OUTWARD
-        return loose | change.below(change.marks(pairs[(inner > outer).any(axis=(1, 2)), 0]))
-
-    def _blamed(self, wrong: np.ndarray) -> np.ndarray:
-        """Returns the ends of false facts that cost nothing to place again, and their contents."""
-        change, placed = self._change, self._insertion.placed
-        is_free = placed & ~change.above(change.is_head & ~placed)
-        is_free &= change.is_head | ~change.is_filled
-        blamed = change.marks(np.where(is_free[wrong[:, 0]], *wrong.T)) & is_free
-        return blamed | (change.below(blamed) & change.is_head)
-
     def _evicted(self, now: Mended) -> Mended:
+        """One eviction can make other false facts hold, so the best round counts."""
         evict = Eviction(self._change, self._thresholds, self._insertion.leaf, self._rng)
         best, last_gain = now, 0
         for number in range(_ROUNDS):
@@ -110,22 +86,47 @@ class Mending:
         return best
 
     def _checked(self, boxes: np.ndarray, before: Mended, doubtful: np.ndarray) -> Mended:
-        """Finds the false facts that hold now, less those that the old model had as well."""
-        change, heads = self._change, np.flatnonzero(self._change.is_head)
-        moved = doubtful | (boxes != before.boxes).any(axis=(1, 2))
-        found = [before.wrong[~moved[before.wrong].any(axis=1)]]
-        for slot, least in enumerate(self._thresholds):
-            tails = np.flatnonzero(change.slot == slot)
-            searches = (heads[moved[heads]], tails[~moved[tails]]), (heads, tails[moved[tails]])
-            for inner, outer in searches:
-                if len(inner) and len(outer):
-                    at = self._scorer.among(boxes[inner], boxes[outer], least)
-                    pairs = np.stack([inner[at[:, 0]], outer[at[:, 1]]], axis=1)
-                    pairs = pairs[~change.is_true(pairs)]
-                    found.append(pairs[~self._was_wrong(pairs, least)])
-        return Mended(boxes, np.concatenate(found))
+        """Finds the false facts that hold now. Only those with a moved end are searched for.
 
-    def _was_wrong(self, pairs: np.ndarray, least: float) -> np.ndarray:
-        was = self._is_old[pairs].all(axis=1) & ~PairSet(self._change.lost).contains(pairs)
-        was[was] = np.exp(self._scorer.of_boxes(*self._old[pairs[was].T])) >= least
-        return was
+        Args:
+            doubtful: Marks the groups that count as moved, even if their box is the same.
+        """
+        change = self._change
+        moved = doubtful | (boxes != before.boxes).any(axis=(1, 2))
+        wrong = [before.wrong[~moved[before.wrong].any(axis=1)]]
+        for slot, least in enumerate(self._thresholds):
+            heads, tails = change.is_head, change.slot == slot
+            wrong.append(self._newly_wrong(boxes, heads & moved, tails & ~moved, least))
+            wrong.append(self._newly_wrong(boxes, heads, tails & moved, least))
+        return Mended(boxes, np.concatenate(wrong))
+
+    def _newly_wrong(
+        self, boxes: np.ndarray, is_head: np.ndarray, is_tail: np.ndarray, least: float
+    ) -> np.ndarray:
+        """Returns the false facts between the marked groups, less the old model's own mistakes."""
+        heads, tails = np.flatnonzero(is_head), np.flatnonzero(is_tail)
+        if not len(heads) or not len(tails):
+            return as_edges([])
+        row, column = self._judge.among(boxes[heads], boxes[tails], least).T
+        holding = np.stack([heads[row], tails[column]], axis=1)
+        false = holding[~self._change.is_true(holding)]
+
+        had_boxes = ~is_empty(self._old)[false].any(axis=1)
+        was_false = false[had_boxes & ~PairSet(self._change.lost).contains(false)]
+        old_mistakes = was_false[np.exp(self._judge.of_boxes(*self._old[was_false.T])) >= least]
+        return false[~PairSet(old_mistakes).contains(false)]
+
+
+def _by_group(change: Change, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns each group's old box or `EMPTY`, and marks the groups that merge different boxes.
+
+    The members of a new cycle are one group, whose box is their hull.
+    """
+    group = change.group[change.old_nodes]
+    old = np.broadcast_to(EMPTY, (change.size, *boxes.shape[1:])).copy()
+    old[group] = boxes
+    merged = np.zeros(change.size, dtype=bool)
+    for node in np.flatnonzero(np.bincount(group)[group] > 1):
+        merged[group[node]] |= (old[group[node]] != boxes[node]).any()
+        old[group[node]] = hull(old[group[node]], boxes[node])
+    return old, merged

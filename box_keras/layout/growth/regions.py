@@ -6,10 +6,11 @@ import numpy as np
 
 from box_keras.graphs.closure import closure
 from box_keras.graphs.edges import adjacency, as_edges, distinct, neighbours
+from box_keras.layout import hard_boxes
 from box_keras.layout.growth import cells
-from box_keras.layout.growth.cells import EMPTY, OUTWARD
 from box_keras.layout.growth.change import Change
 from box_keras.layout.growth.meeting import meeting_place
+from box_keras.layout.hard_boxes import EMPTY, OUTWARD
 
 
 class Regions:
@@ -28,7 +29,7 @@ class Regions:
         regions = np.broadcast_to(EMPTY, (len(some), *boxes.shape[1:])).copy()
         regions[np.searchsorted(some, upward[is_first, 0])] = boxes[upward[is_first, 1]]
         forks = np.unique(upward[~is_first, 0])
-        forks = forks[change.is_head[forks] & cells.is_empty(boxes[forks])]
+        forks = forks[change.is_head[forks] & hard_boxes.is_empty(boxes[forks])]
         if len(forks):
             parents = adjacency(upward, change.size)
             reach = closure(change.edges, change.size, np.unique(neighbours(parents, forks)))
@@ -46,7 +47,7 @@ class Regions:
             counts = np.diff(self._parents.indptr)[pairs[:, 1]]
             ends = np.repeat(pairs[:, 0], counts), neighbours(self._parents, pairs[:, 1])
             pairs = distinct(np.stack(ends, axis=1))
-            is_empty = cells.is_empty(self._boxes[pairs[:, 1]])
+            is_empty = hard_boxes.is_empty(self._boxes[pairs[:, 1]])
             found.append(pairs[~is_empty])
             pairs = pairs[is_empty]
         return distinct(np.concatenate(found))
@@ -59,15 +60,18 @@ class Regions:
         for line in lines[1:]:
             parent, met = boxes[line[-1]], np.union1d(met, line)
             first = cells.toward(region, parent, self._leaf)
-            if (cells.overlap(first, parent) == first).all():
+            if (hard_boxes.overlap(first, parent) == first).all():
                 region = first
                 continue
-            second, met = cells.toward(parent, region, self._leaf), met[~cells.is_empty(boxes[met])]
+            second, met = (
+                cells.toward(parent, region, self._leaf),
+                met[~hard_boxes.is_empty(boxes[met])],
+            )
             region = meeting_place(first, second, boxes[met], self._heads, self._rng)
-            boxes[met] = cells.hull(boxes[met], region)
+            boxes[met] = hard_boxes.hull(boxes[met], region)
         return region
 
     @functools.cached_property
     def _heads(self) -> np.ndarray:
-        heads = self._boxes[self._change.is_head & ~cells.is_empty(self._boxes)]
+        heads = self._boxes[self._change.is_head & ~hard_boxes.is_empty(self._boxes)]
         return np.ascontiguousarray((heads * OUTWARD).transpose(1, 2, 0))

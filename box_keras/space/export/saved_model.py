@@ -7,12 +7,11 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from box_keras.errors import BoxKerasError, InputError, reason_of
-from box_keras.models import blank_model, small_weights, table_layer
+from box_keras.models import Anatomy, Architecture
 from box_keras.space.export import versions
 from box_keras.space.export.record import Record
 from box_keras.space.export.server_files import check_warm_up, write_config, write_warm_up
@@ -23,9 +22,9 @@ _PATTERN = set("[*?\\") - {os.sep}
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
 
 
-def write_model(folder: str | os.PathLike[str], model: keras.Model, record: Record) -> Path:
+def write_model(folder: str | os.PathLike[str], anatomy: Anatomy, record: Record) -> Path:
     """Exports the next version into `folder`, whole or not at all, and returns its path."""
-    module = ServingModule(model, record.hierarchy, record.thresholds, record.k)
+    module = ServingModule(anatomy, record.hierarchy, record.thresholds, record.k)
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     with versions.draft(Path(folder)) as draft:
         try:
@@ -42,7 +41,7 @@ def write_model(folder: str | os.PathLike[str], model: keras.Model, record: Reco
         return versions.publish(draft, Path(folder))
 
 
-def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
+def read_model(folder: str | os.PathLike[str]) -> tuple[Anatomy, Record]:
     """Rebuilds the newest version in `folder` from its weights. No stored code is run."""
     version = versions.newest(folder)
     try:
@@ -50,11 +49,12 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
         check_warm_up(version)
         weights = _weights(version)
         table = weights[_VARIABLE.format("table")]
-        model = blank_model(record.architecture, record.hierarchy, table.shape[-1])
-        if table.shape != tuple(table_layer(model).table.shape):
+        shape = Architecture.from_stored(record.architecture, record.hierarchy, table.shape[-1])
+        anatomy = shape.assemble("zeros")
+        if table.shape != tuple(anatomy.table.shape):
             raise ValueError("its weights and its names do not belong together")
-        table_layer(model).table.assign(table)
-        for name, weight in small_weights(model).items():
+        anatomy.table.assign(table)
+        for name, weight in anatomy.small_weights.items():
             weight.assign(weights[_VARIABLE.format(f"score/{name}")])
     except InputError:
         raise
@@ -63,7 +63,7 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[keras.Model, Record]:
             f"{version} is damaged, or is no export of box-keras ({error}). Copy or export it "
             "again, or name an earlier version's folder."
         ) from error
-    return model, record
+    return anatomy, record
 
 
 def _weights(version: Path) -> dict[str, np.ndarray]:

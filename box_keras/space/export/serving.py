@@ -4,16 +4,15 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import keras
 import tensorflow as tf
 
 from box_keras.geometry import boxes, served
+from box_keras.geometry.boxes import SLACK
 from box_keras.geometry.numerics import forward_only
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.names import spellings
-from box_keras.layers.baselines.energy import EnergyScore
-from box_keras.models import SCORE, small_weights, table_layer
-from box_keras.scoring.scorer import SLACK
+from box_keras.models import Anatomy
 from box_keras.space.export.graph_blocks import in_blocks
 from box_keras.space.export.graph_search import GraphSearch
 from box_keras.space.export.signatures import SIGNATURES
@@ -29,29 +28,26 @@ class ServingModule(tf.Module):
     """
 
     def __init__(
-        self, model: keras.Model, hierarchy: Hierarchy, thresholds: dict[str, float], k: int
+        self, anatomy: Anatomy, hierarchy: Hierarchy, thresholds: dict[str, float], k: int
     ) -> None:
         super().__init__()
-        embedding, score = table_layer(model), model.get_layer(SCORE)
-        self.table = embedding.table.value
-        self.score = {name: weight.value for name, weight in small_weights(model).items()}
-        self._is_baseline = isinstance(score, EnergyScore)
-        # Bound methods are not tracked, so nothing else of the Keras model is stored.
-        self._embed, self._score, self._dim = embedding.call, score.call, embedding.dim
+        # These two attributes name the stored variables. Bound methods are not tracked, so nothing
+        # else of the Keras model is stored.
+        self.table = anatomy.table.value
+        self.score = {name: weight.value for name, weight in anatomy.small_weights.items()}
+        self._embed, self._log_probability = anatomy.embedding.call, anatomy.log_probability
+        self._shape = anatomy.architecture
         entities = _numbered(hierarchy.names, hierarchy.index.table)
         slots = _numbered(hierarchy.relations, {})
         self._names = tf.constant(list(entities))
         self._entities = _lookup(self._names, entities.values())
         self._slots = _lookup(list(slots), slots.values())
         self._thresholds = tuple(thresholds[name] for name in hierarchy.relations)
-        self._n_entities, self._k = hierarchy.n_entities, k
-        if not self._is_baseline:
-            self._geometry = score.temperature, score.beta
-            self._search = GraphSearch(model, hierarchy.n_entities, self._probability, k)
+        self._search, self._k = GraphSearch(anatomy, self._probability, k), k
 
     def signatures(self) -> dict[str, Any]:
         methods: dict[str, Callable[..., Outputs]] = {"serving_default": self._facts}
-        if not self._is_baseline:
+        if self._shape.has_boxes:
             methods["ancestors"] = functools.partial(self._lists, self._search.ancestors)
             methods["descendants"] = functools.partial(self._lists, self._search.descendants)
             methods["boxes"] = self._boxes
@@ -62,11 +58,12 @@ class ServingModule(tf.Module):
         known, (head, slot, tail) = _known(
             self._entities[head], self._slots[relation], self._entities[tail]
         )
-        nodes, least = (head, slot * self._n_entities + tail), self._threshold(slot)
-        if self.score or self._geometry[1]:  # the lean form is for plain boxes and no other weight
-            probability = self._probability(*nodes)
+        shape, least = self._shape, self._threshold(slot)
+        tail = joint.node(slot, tail, shape.n_entities)
+        if shape.has_boxes and not shape.is_derived and not shape.beta:
+            probability = self._quick_probability(head, tail, least)
         else:
-            probability = self._lean_probability(*nodes, least)
+            probability = self._probability(head, tail)
         probability = tf.where(known, probability, 0.0)
         return {"probability": probability, "holds": known & (probability >= least), "known": known}
 
@@ -92,23 +89,19 @@ class ServingModule(tf.Module):
         }
 
     def _probability(self, heads: tf.Tensor, tails: tf.Tensor) -> tf.Tensor:
-        def block(head: tf.Tensor, tail: tf.Tensor) -> tf.Tensor:
-            if self._is_baseline:
-                # A model with a vector for each relation has one row for all an entity's nodes.
-                ends = [self._embed(head), self._embed(tail % self.table.shape[0])]
-                return self._score([*ends, tail // self._n_entities])[:, 0]
-            return self._score([self._embed(head), self._embed(tail)])[:, 0]
+        log_p = in_blocks(
+            lambda *ends: self._log_probability(*ends)[:, 0], self._shape.dim, heads, tails
+        )
+        return tf.where(heads == tails, 1.0, tf.exp(log_p))
 
-        return tf.where(heads == tails, 1.0, tf.exp(in_blocks(block, self._dim, heads, tails)))
-
-    def _lean_probability(self, heads: tf.Tensor, tails: tf.Tensor, least: tf.Tensor) -> tf.Tensor:
+    def _quick_probability(self, heads: tf.Tensor, tails: tf.Tensor, least: tf.Tensor) -> tf.Tensor:
         """Where rounding could decide whether a fact holds, the model's layers have the say."""
 
         def block(*ends: tf.Tensor) -> tf.Tensor:
-            head, tail = (served.corners(self.table, nodes) for nodes in ends)
-            return tf.reduce_prod(served.factors(head, tail, *self._geometry), axis=1)
+            head, tail = (served.from_weights(served.rows(self.table, nodes)) for nodes in ends)
+            return served.conditional(head, tail, self._shape.temperature)
 
-        rough = tf.minimum(in_blocks(block, self._dim, heads, tails), 1.0)
+        rough = in_blocks(block, self._shape.dim, heads, tails)
         close = tf.where((rough > least * SLACK) & (rough < tf.minimum(least / SLACK, 1.0)))
         exact = self._probability(tf.gather_nd(heads, close), tf.gather_nd(tails, close))
         return tf.tensor_scatter_nd_update(rough, close, exact)

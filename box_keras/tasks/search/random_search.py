@@ -12,7 +12,7 @@ import numpy as np
 
 from box_keras.errors import InputError, TrainingError
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.settings import FAITHFUL, Settings
+from box_keras.settings import FAITHFUL, Complete, Settings
 from box_keras.tasks.search import trials as stored
 from box_keras.tasks.search.ranges import checked_ranges, drawn, ranges_around
 from box_keras.tasks.search.trials import Trial
@@ -73,7 +73,7 @@ class RandomSearch:
             raise TrainingError("No trial ended with a finite loss. Lower learning_rate.")
         return max(finished, key=lambda trial: trial.dev_f1)
 
-    def settings_of(self, trial: Trial) -> Settings:
+    def settings_of(self, trial: Trial) -> Complete:
         return dataclasses.replace(self._start, **trial.values)
 
     def _try(self, number: int) -> Trial:

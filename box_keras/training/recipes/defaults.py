@@ -5,12 +5,11 @@ from typing import Any
 from box_keras import settings as names
 from box_keras.data import wordnet
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.settings import Settings
+from box_keras.settings import Complete, Settings
 
-Use = dict[str, Any]
-"""Complete settings, by name."""
+_Keywords = dict[str, Any]
 
-_COMMON: Use = {
+_COMMON: _Keywords = {
     "closure_percent": 0,
     "negatives": 2,
     "tail_weight": 1.0,
@@ -20,7 +19,7 @@ _COMMON: Use = {
     "rms_decay": 0.999,
     "decoys": 0,
 }
-_BOXES: Use = {"dim": 5, "beta": 0.0, "label_noise": 0.0, "pull": 0.0}
+_BOXES: _Keywords = {"dim": 5, "beta": 0.0, "label_noise": 0.0, "pull": 0.0}
 
 # Data set, then closure percentage. The authors' batch size, 1 / temperature, regularization and
 # learning rate; then the epochs, which are ours, since their rate does not fall.
@@ -42,8 +41,8 @@ _AUTHORS = {
 _LOWER_BOUND = 0.1  # the volume below which the authors' joint run penalises a box
 _NOUNS = 82_114  # the authors draw meronymy's training negatives from all of them
 
-_ANNEALED: Use = {"temperature": 0.39, "momentum": 0.8, "rms_decay": 0.9}
-_ANNEALED_ON_REDUCTION: Use = {
+_ANNEALED: _Keywords = {"temperature": 0.39, "momentum": 0.8, "rms_decay": 0.9}
+_ANNEALED_ON_REDUCTION: _Keywords = {
     "epochs": 800,
     "spread": 0.001,
     "learning_rate": 0.02,
@@ -57,7 +56,7 @@ _ANNEALED_ON_REDUCTION: Use = {
     "pull": 0.05,
     "regularization": 0.0,
 }
-_ANNEALED_WITH_CLOSURE: Use = {
+_ANNEALED_WITH_CLOSURE: _Keywords = {
     "epochs": 150,
     "spread": 0.01,
     "learning_rate": 0.05,
@@ -70,9 +69,9 @@ _ANNEALED_WITH_CLOSURE: Use = {
     "regularization": 1.3e-3,
 }
 
-_BASELINE: Use = {"epochs": 200, "momentum": 0.7, "rms_decay": 0.9}
-_POINCARE: Use = {"spread": 1e-4, "momentum": 0.5, "negative_power": 1.0}
-_BASELINES: dict[str, Use] = {
+_BASELINE: _Keywords = {"epochs": 200, "momentum": 0.7, "rms_decay": 0.9}
+_POINCARE: _Keywords = {"spread": 1e-4, "momentum": 0.5, "negative_power": 1.0}
+_BASELINES: dict[str, _Keywords] = {
     names.ORDER: {
         "learning_rate": 0.18,
         "margin": 1.5,
@@ -107,7 +106,7 @@ _BASELINES: dict[str, Use] = {
         "regularization": 0.007,
     },
 }
-CONES_START: Use = (
+CONES_START: _Keywords = (
     _POINCARE
     | {"model": names.POINCARE, "learning_rate": 0.01}
     | dict.fromkeys(("start_weight", "tail_weight", "head_weight"), 3.0)
@@ -116,11 +115,11 @@ CONES_START: Use = (
 ONE_POINT_AN_ENTITY = (names.TRANSE, names.COMPLEX)
 
 
-def completed(hierarchy: Hierarchy, settings: Settings) -> Settings:
+def completed(hierarchy: Hierarchy, settings: Settings) -> Complete:
     """Fills in each setting that was left open."""
     if settings.method in _BASELINES:
         points = len(hierarchy.relations) if settings.model in ONE_POINT_AN_ENTITY else 1
-        own: Use = {"dim": 10 * points, "batch_size": _large_batch(hierarchy)}
+        own: _Keywords = {"dim": 10 * points, "batch_size": _large_batch(hierarchy)}
         own |= _BASELINE | _BASELINES[settings.method]
     elif settings.recipe == names.ANNEALED:
         own = _annealed(hierarchy, settings)
@@ -131,10 +130,10 @@ def completed(hierarchy: Hierarchy, settings: Settings) -> Settings:
         own |= {"volume_bound": bound, "volume_threshold": _LOWER_BOUND * (bound == "lower")}
     if settings.beta == 0:  # these are no Gumbel boxes, so there is no scale to anneal
         own.pop("start_beta", None)
-    return Settings(**_COMMON | own | settings.given())
+    return Complete(**_COMMON | own | settings.given())
 
 
-def _paper(hierarchy: Hierarchy, settings: Settings) -> Use:
+def _paper(hierarchy: Hierarchy, settings: Settings) -> _Keywords:
     """The authors' for the nearest experiment. Data other than WordNet gets the hypernyms'."""
     rows = _AUTHORS.get(hierarchy.source, _AUTHORS[wordnet.HYPERNYM])
     nearest = min(rows, key=lambda percent: abs(percent - (settings.closure_percent or 0)))
@@ -148,7 +147,7 @@ def _paper(hierarchy: Hierarchy, settings: Settings) -> Use:
     return use | ({"regularization": regularization} if settings.model == names.BOX else {})
 
 
-def _annealed(hierarchy: Hierarchy, settings: Settings) -> Use:
+def _annealed(hierarchy: Hierarchy, settings: Settings) -> _Keywords:
     own = _ANNEALED_WITH_CLOSURE if settings.closure_percent else _ANNEALED_ON_REDUCTION
     return _BOXES | _ANNEALED | own | {"batch_size": _large_batch(hierarchy)}
 

@@ -7,10 +7,10 @@ from box_keras.graphs.splits import withhold_parents
 from box_keras.layers.initializers import layout_table
 from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
 from box_keras.layout.nested import DEFAULT_EPOCHS, Layout, Nesting
-from box_keras.models import build_from_table, table_layer
+from box_keras.models import boxes_from_table
 from box_keras.scoring.all_pairs import AllPairs, head_samples
-from box_keras.scoring.ranks import holdout_report
-from box_keras.scoring.scorer import Scorer
+from box_keras.scoring.box_scorer import BoxScorer
+from box_keras.scoring.holdout import holdout_report
 from box_keras.settings import Settings
 from box_keras.storage import State
 from box_keras.training.checkpoints import plan_of
@@ -29,12 +29,12 @@ def train_faithful(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -
         temperature=settings.temperature or DEFAULT_TEMPERATURE,
     )
     state = monitor.resume(lambda: plan_of(hierarchy, settings))
-    model = build_from_table(
+    anatomy = boxes_from_table(
         layout_table(_layout(seen, settings, monitor, state)),
         len(seen.relations),
         temperature=settings.temperature,
     )
-    scorer, (heads, _) = Scorer(model), head_samples(seen.n_entities, settings.seed)
+    scorer, (heads, _) = BoxScorer(anatomy), head_samples(seen.n_entities, settings.seed)
     thresholds = {
         relation: AllPairs(scorer, seen, relation, heads).best_threshold()
         for relation in seen.relations
@@ -42,8 +42,8 @@ def train_faithful(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -
     metrics = (
         {"holdout": holdout_report(scorer, hierarchy, seen, withheld)} if settings.holdout else {}
     )
-    used = dataclasses.replace(settings, dim=table_layer(model).dim)
-    return Trained(model, seen, thresholds, used, metrics)
+    used = dataclasses.replace(settings, dim=anatomy.architecture.dim)
+    return Trained(anatomy, seen, thresholds, used, metrics)
 
 
 def _layout(data: Hierarchy, settings: Settings, monitor: Monitor, state: State | None) -> Layout:

@@ -10,10 +10,12 @@ import numpy as np
 from box_keras.errors import TrainingError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import LabelledPairs
+from box_keras.models import Anatomy
 from box_keras.scoring.all_pairs import sampled_pairs_report
+from box_keras.scoring.baseline_scorer import BaselineScorer
+from box_keras.scoring.box_scorer import BoxScorer
 from box_keras.scoring.labelled import dev_thresholds, labelled_counts
-from box_keras.scoring.scorers import scorer_for
-from box_keras.settings import Settings
+from box_keras.settings import Complete, Settings
 from box_keras.storage import State
 from box_keras.training.checkpoints import plan_of
 from box_keras.training.descent import Descent
@@ -33,7 +35,6 @@ class Run:
     Args:
         train: The edges that the model may see.
         dev: Each relation's dev pairs.
-        settings: Complete ones.
         strategy: Shares each batch among its devices.
     """
 
@@ -41,10 +42,10 @@ class Run:
         self,
         train: Hierarchy,
         dev: dict[str, LabelledPairs],
-        settings: Settings,
+        settings: Complete,
         strategy: Strategy | None = None,
     ) -> None:
-        self._use, self._descent = settings.given(), Descent(train, settings, strategy)
+        self._use, self._descent = settings, Descent(train, settings, strategy)
         by_slot = {train.slot(name): dev[name] for name in dev}
         self._step, self._strategy = self._descent.step, strategy
         self._check = DevCheck(self._step, by_slot, self._descent.n_entities)
@@ -64,7 +65,7 @@ class Run:
         Args:
             pause: Called often, whenever `state` may be taken.
         """
-        last, patience = self._use["epochs"], self._use.get("patience")
+        last, patience = self._use.epochs, self._use.patience
         every = min(_DEV_EVERY, patience) if patience else max(_DEV_EVERY, last // _MOST_CHECKS)
         for loss, penalty in () if self._is_over else self._descent.epochs(pause):
             epoch, scalars = self.epochs_run, {"loss": loss, "penalty": penalty}
@@ -90,18 +91,18 @@ class Run:
             self._best = choice, weights
 
     def current_model(self) -> keras.Model:
-        return self._descent.model()
+        return self._descent.trained().model
 
-    def best_model(self) -> keras.Model:
+    def best(self) -> Anatomy:
         """Ends the run."""
         choice, weights = self._best
-        self._step.objective.model.set_weights(weights)
+        self._step.anatomy.model.set_weights(weights)
         self._step.load()
         self._step.objective.settle(choice, lambda: self._check.scores(choice))
-        model = self._descent.model()
-        if not all(keras.ops.all(keras.ops.isfinite(weight)) for weight in model.weights):
+        best = self._descent.trained()
+        if not all(keras.ops.all(keras.ops.isfinite(weight)) for weight in best.model.weights):
             raise self._diverged()
-        return model
+        return best
 
     def _dev_f1(self) -> float:
         # Workers on unlike hardware may round differently, and must all stop together.
@@ -111,16 +112,15 @@ class Run:
             self.best_f1, self.best_epoch = f1, self.epochs_run
             self._best = (
                 int(choice),
-                list(map(np.asarray, self._step.objective.model.get_weights())),
+                list(map(np.asarray, self._step.anatomy.model.get_weights())),
             )
         return f1
 
     def _diverged(self) -> TrainingError:
         advice = {"learning_rate": "Lower", "regularization": "or lower", "temperature": "or raise"}
+        now = self._use.given()
         remedies = [
-            f"{verb} {name} (now {self._use[name]:g})"
-            for name, verb in advice.items()
-            if self._use.get(name)
+            f"{advice[name]} {name} (now {now[name]:g})" for name in advice if now.get(name)
         ]
         return TrainingError(
             f"The loss is not finite in epoch {self.epochs_run}, so there is no model. "
@@ -138,14 +138,14 @@ def train_by_protocol(hierarchy: Hierarchy, settings: Settings, monitor: Monitor
         run.restore(state)
     with monitor.saving(run.state) as pause:
         for scalars in run.epochs(pause):
-            monitor.step("epochs", run.epochs_run, settings.given()["epochs"], scalars)
+            monitor.step("epochs", run.epochs_run, settings.epochs, scalars)
             monitor.show(run.current_model)
-    model = run.best_model()
+    best = run.best()
     metrics: dict[str, Any] = {"epochs_run": run.epochs_run, "best_epoch": run.best_epoch}
     metrics["training_seconds"] = monitor.seconds - start
     metrics["training_edges"] = {name: len(split.train.edges(name)) for name in hierarchy.relations}
 
-    scorer = scorer_for(model)
+    scorer = (BoxScorer if best.architecture.has_boxes else BaselineScorer)(best)
     dev = dev_thresholds(scorer, hierarchy, split.dev)
     # A relation too small to have dev pairs shares the backbone's threshold.
     thresholds = {
@@ -156,4 +156,4 @@ def train_by_protocol(hierarchy: Hierarchy, settings: Settings, monitor: Monitor
     metrics["test"] = {name: counts.as_dict() for name, counts in test.items()}
     metrics["all_pairs"] = sampled_pairs_report(scorer, hierarchy, thresholds)
     monitor.log({f"test_f1/{name}": counts.f1 for name, counts in test.items()})
-    return Trained(model, hierarchy, thresholds, settings, metrics)
+    return Trained(best, hierarchy, thresholds, settings, metrics)

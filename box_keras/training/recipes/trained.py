@@ -3,9 +3,8 @@
 import dataclasses
 from typing import Any
 
-import keras
-
 from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.models import Anatomy
 from box_keras.settings import Settings
 
 
@@ -14,14 +13,13 @@ class Trained:
     """A model and what belongs with it.
 
     Attributes:
-        model: From `build_model` or `build_joint_model`.
         hierarchy: The entities in the model's order, and the facts that it is measured against.
         thresholds: For each relation, the least probability at which a fact holds.
         settings: As the recipe completed them.
         metrics: What the recipe measured, as plain JSON values.
     """
 
-    model: keras.Model
+    anatomy: Anatomy
     hierarchy: Hierarchy
     thresholds: dict[str, float]
     settings: Settings

@@ -37,7 +37,7 @@ class HingeObjective(EnergyObjective):
 
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
         true, *false = self._energies(batch)
-        return self._mean(true, [tf.nn.relu(self._use["margin"] - e) for e in false], progress)
+        return self._mean(true, [tf.nn.relu(self._use.margin - e) for e in false], progress)
 
 
 class SoftmaxObjective(EnergyObjective):
@@ -55,9 +55,9 @@ class LogisticObjective(EnergyObjective):
     """Cross-entropy on `margin - energy`, and a penalty on the lengths of a true edge's points."""
 
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
-        true, *false = (energy - self._use.get("margin", 0.0) for energy in self._energies(batch))
+        true, *false = (energy - (self._use.margin or 0.0) for energy in self._energies(batch))
         lengths = sum(vectors.dot(end[0], end[0], 0)[0] for end in (batch.head, batch.tail))
-        true = softplus(true, 1.0) + self._use["regularization"] * lengths
+        true = softplus(true, 1.0) + (self._use.regularization or 0.0) * lengths
         return self._mean(true, [softplus(-excess, 1.0) for excess in false], progress)
 
 

@@ -4,15 +4,14 @@ import abc
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from box_keras.geometry import boxes, compiled
-from box_keras.layers.derived_embedding import DerivedBoxEmbedding
+from box_keras.geometry.compiled_numerics import stored_both_ways
 from box_keras.layers.losses import BoxLoss
-from box_keras.models import SCORE, small_weights, table_layer
-from box_keras.training.recipes.defaults import Use
+from box_keras.models import Anatomy
+from box_keras.settings import Complete
 
 _TINY = 1e-35  # a product of very small sides may round to zero
 
@@ -48,15 +47,14 @@ class Objective(abc.ABC):
     """Tells the compiled step and the dev check all that differs between models.
 
     Attributes:
-        table: The model's boxes or points.
-        weights: Its other trainable weights.
+        anatomy: The model that is trained.
+        weights: Its trainable weights besides the table.
     """
 
-    def __init__(self, model: keras.Model, use: Use) -> None:
-        self._embedding, self._score, self._use = table_layer(model), model.get_layer(SCORE), use
-        self.model = model
-        self.table = self._embedding.table
-        self.weights = [weight for weight in small_weights(model).values() if weight.trainable]
+    def __init__(self, anatomy: Anatomy, use: Complete) -> None:
+        self.anatomy, self._use = anatomy, use
+        self._embedding, self._score = anatomy.embedding, anatomy.score
+        self.weights = [weight for weight in anatomy.small_weights.values() if weight.trainable]
 
     @abc.abstractmethod
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
@@ -79,8 +77,8 @@ class Objective(abc.ABC):
 
     def _false_weights(self, progress: tf.Tensor) -> list[Any]:
         """Returns the weight of a pair with a new tail, and of one with a new head."""
-        start = self._use.get("start_weight")
-        return [_between(start, self._use[end], progress) for end in ("tail_weight", "head_weight")]
+        ends = self._use.tail_weight, self._use.head_weight
+        return [_between(self._use.start_weight, end, progress) for end in ends]
 
     def _mean(self, true: tf.Tensor, false: list[tf.Tensor], progress: tf.Tensor) -> tf.Tensor:
         """Averages the losses of all pairs, given those with new tails and with new heads."""
@@ -94,17 +92,17 @@ class BoxObjective(Objective):
 
     def loss(self, batch: Batch, progress: tf.Tensor) -> tf.Tensor:
         head, tail, new_tails, new_heads = map(self._box, batch[:4], batch.slots)
-        beta = _between(self._use.get("start_beta"), self._score.beta, progress)
+        beta = _between(self._use.start_beta, self._score.beta, progress)
 
         def cost(label: float, inner: boxes.Box, outer: boxes.Box, discount: float) -> tf.Tensor:
             log_p = compiled.log_conditional(inner, outer, self._score.temperature, beta)
             return BoxLoss.of_each(label, log_p - discount)
 
         true = cost(1.0, head, tail, 0.0)
-        if self._use["pull"]:
-            true += self._use["pull"] * boxes.centre_distance(head, tail, axis=0)
+        if self._use.pull:
+            true += self._use.pull * boxes.centre_distance(head, tail, axis=0)
         # -log(1 - P / (1 + noise)) differs from -log(1 - P + noise) by a constant.
-        noise = float(np.log1p(self._use["label_noise"]))
+        noise = float(np.log1p(self._use.label_noise or 0.0))
         false = [cost(0.0, head, new_tails, noise), cost(0.0, new_heads, tail, noise)]
         return self._mean(true, false, progress)
 
@@ -115,17 +113,17 @@ class BoxObjective(Objective):
     def penalties(self, parts: list[tf.Tensor]) -> tf.Tensor:
         if not (rule := self._embedding.regularizer):
             return tf.zeros(())
-        factors = compiled.side_products(parts[1], rule.temperature, rule.beta)
+        factors = compiled.volume_factors(parts[1], rule.temperature, rule.beta)
         if factors.shape[1] == 1 and not rule.threshold:  # no logarithm is needed
             return rule.strength * factors[:, 0]
         return rule.of_each(tf.reduce_sum(tf.math.log(factors + _TINY), axis=1))
 
     def _box(self, columns: Columns, slots: tf.Tensor) -> boxes.Box:
         own = compiled.from_weights(tuple(columns))
-        if not isinstance(self._embedding, DerivedBoxEmbedding):
+        if not self.anatomy.architecture.is_derived:
             return own
         lower, upper = boxes.transformed(own, self._embedding.change(slots, axis=0))
-        return compiled.stored_both_ways(lower), compiled.stored_both_ways(upper)
+        return stored_both_ways(lower), stored_both_ways(upper)
 
 
 def _between(start: float | None, end: float, progress: tf.Tensor) -> Any:

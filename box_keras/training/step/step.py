@@ -7,7 +7,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from box_keras.geometry.compiled import stored
+from box_keras.geometry.compiled_numerics import stored
+from box_keras.graphs import joint
 from box_keras.scoring.blocks import graph_of
 from box_keras.training.dataset import BatchShape
 from box_keras.training.step.objectives import Batch, Columns, Objective
@@ -24,7 +25,6 @@ class CompiledStep:
     Args:
         objective: Holds the model.
         make_optimizer: Returns a new Keras optimizer.
-        n_entities: How many nodes there are of each kind.
         shape: Of the batches.
         touched_only: Move only the rows that a batch names.
     """
@@ -33,13 +33,13 @@ class CompiledStep:
         self,
         objective: Objective,
         make_optimizer: Callable[[], keras.Optimizer],
-        n_entities: int,
         shape: BatchShape,
         touched_only: bool = False,
     ) -> None:
-        self.objective, self._n_entities, self._shape = objective, n_entities, shape
+        self.objective, self.anatomy, self._shape = objective, objective.anatomy, shape
+        self._n_entities = self.anatomy.architecture.n_entities
         self._optimizers = [make_optimizer() for _ in range(1 + bool(objective.weights))]
-        size, rule = tuple(objective.table.shape), (self._optimizers[0], objective.constraint())
+        size, rule = tuple(self.anatomy.table.shape), (self._optimizers[0], objective.constraint())
         self._table: Table = (
             TouchedRows(size, shape.n_ids, *rule) if touched_only else AllRows(size, *rule)
         )
@@ -47,7 +47,7 @@ class CompiledStep:
         if objective.weights:
             self._optimizers[1].build(objective.weights)
             self._variables += [*objective.weights, *self._optimizers[1].variables]
-        self.device = objective.table.value.device
+        self.device = self.anatomy.table.value.device
         self.load()
         self.compiled = graph_of(self._loop, jit_compile=True)
 
@@ -68,11 +68,11 @@ class CompiledStep:
 
     def sync(self) -> None:
         """Gives the model the table as trained so far."""
-        self.objective.table.assign(self._table.whole())
+        self.anatomy.table.assign(self._table.whole())
 
     def load(self) -> None:
         """Takes the table from the model."""
-        self._table.load(self.objective.table.value)
+        self._table.load(self.anatomy.table.value)
 
     def state(self) -> list[np.ndarray]:
         """Returns the weights and the optimizers' moments."""
@@ -118,12 +118,12 @@ class CompiledStep:
             self._optimizers[1].apply(gradients[n_parts:-1], self.objective.weights)
 
     def _row(self, nodes: tf.Tensor) -> tf.Tensor:
-        """A model with weights for each relation has one row for all the nodes of an entity."""
-        return tf.reshape(nodes % self._n_entities if self.objective.weights else nodes, [-1])
+        is_shared = self.anatomy.architecture.shares_rows
+        return tf.reshape(joint.entity_of(nodes, self._n_entities) if is_shared else nodes, [-1])
 
     def _batch(self, nodes: tf.Tensor, rows: Columns) -> Batch:
         sizes = self._shape.sections
-        slots = tf.split(nodes // self._n_entities, sizes)
+        slots = tf.split(joint.slot_of(nodes, self._n_entities), sizes)
         split = [tf.split(part, sizes, axis=1) for part in rows]
         ends = [[tf.expand_dims(part[end], 1 + end // 2) for part in split] for end in range(4)]
         return Batch._make([*ends, [tf.expand_dims(slots[end], end // 2) for end in range(4)]])

@@ -8,7 +8,7 @@ import numpy as np
 from box_keras.views.plots.drawing import draw_scene
 from box_keras.views.plots.scene import Scene, compose
 from box_keras.views.plots.selection import select
-from box_keras.views.plots.source import geometry_of
+from box_keras.views.plots.source import boxes_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +65,7 @@ def box_scene(
     **counts: int | None,
 ) -> Scene:
     """Returns what `plot_boxes` draws."""
-    temperature, _ = geometry_of(space)
+    temperature = boxes_of(space).architecture.temperature
     shown = select(space.hierarchy, names, relations, **counts)
     corners = np.array([space.box(box.name, box.relation) for box in shown])
     return compose(shown, corners, space.relations, temperature, dims, scale)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from box_keras.errors import InputError
-from box_keras.storage import draft_of
+from box_keras.storage import draft_of, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,9 +29,8 @@ def save_figure(figure: "Figure", path: str | os.PathLike[str]) -> None:
     import matplotlib
 
     form = _format(path)
-    with draft_of(path) as draft, matplotlib.rc_context({"svg.hashsalt": "box-keras"}):
-        figure.savefig(draft, format=form, metadata=_UNDATED[form])
-        draft.replace(os.path.realpath(path))
+    with replacing(Path(path)) as file, matplotlib.rc_context({"svg.hashsalt": "box-keras"}):
+        figure.savefig(file, format=form, metadata=_UNDATED[form])
 
 
 def _format(path: str | os.PathLike[str]) -> str:

@@ -6,6 +6,8 @@ each can be seen, and what is inside, what overlaps and what is apart stays so.
 
 import numpy as np
 
+from box_keras.layout.hard_boxes import within
+
 GAP = 7.0
 """The least distance between two edges, in points."""
 
@@ -15,8 +17,7 @@ _HARD = 30  # temperatures across the view; in a smaller view, distances decide 
 
 def inside(corners: np.ndarray) -> np.ndarray:
     """Says at `[i, j, d]` whether box i lies within box j in dimension d."""
-    lower, upper = corners[:, 0], corners[:, 1]
-    return (lower[:, None] >= lower) & (upper[:, None] <= upper)
+    return within(corners[:, None], corners)
 
 
 def apart(corners: np.ndarray) -> np.ndarray:

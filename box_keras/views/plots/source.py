@@ -18,11 +18,3 @@ def boxes_of(space: object) -> "BoxSpace":
             f"A baseline has points, not boxes. Received: {type(space).__name__}"
         )
     return space
-
-
-def geometry_of(space: object) -> tuple[float, float]:
-    """Returns the temperature and the beta of a `BoxSpace`."""
-    from box_keras.models import SCORE
-
-    score = boxes_of(space).model.get_layer(SCORE)
-    return score.temperature, score.beta

@@ -9,7 +9,7 @@ import numpy as np
 from box_keras import checks
 from box_keras.views.plots.canvas import COLOURS, INK, Canvas, kind, meaning
 from box_keras.views.plots.selection import chosen_relations
-from box_keras.views.plots.source import geometry_of
+from box_keras.views.plots.source import boxes_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,10 +65,10 @@ def volume_histogram(
     """Returns what `plot_volumes` draws."""
     from box_keras.geometry import boxes
 
-    geometry, bins = geometry_of(space), checks.whole("bins", bins, most=MOST_BINS)
+    scale, bins = boxes_of(space).architecture.scale, checks.whole("bins", bins, most=MOST_BINS)
     volumes = {}
     for relation in chosen_relations(space.hierarchy, relations):
-        logs = boxes.log_volume(boxes.unstack(space.relation_boxes(relation)), *geometry)
+        logs = boxes.log_volume(boxes.unstack(space.relation_boxes(relation)), *scale)
         volumes[relation] = np.asarray(logs, dtype=np.float64) / np.log(10)
     edges = np.histogram_bin_edges(np.concatenate(list(volumes.values())), bins)
     counts = {relation: np.histogram(logs, edges)[0] for relation, logs in volumes.items()}

@@ -12,8 +12,8 @@ from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import reached, top_down
 from box_keras.graphs.revisions import has_facts
 from box_keras.scoring.all_pairs import AllPairs
+from box_keras.scoring.box_scorer import BoxScorer
 from box_keras.scoring.missing import likely_missing
-from box_keras.scoring.scorer import Scorer
 from box_keras.space.boxes import BoxSpace
 from box_keras.views.report.lists import Lists, all_lists
 
@@ -76,7 +76,7 @@ def _about(space: BoxSpace, n_shown: int, root: str | None) -> dict[str, Any]:
     }
 
 
-def _tables(scorer: Scorer, space: BoxSpace, relation: str, heads: np.ndarray) -> list[Any]:
+def _tables(scorer: BoxScorer, space: BoxSpace, relation: str, heads: np.ndarray) -> list[Any]:
     """Returns the facts that are wrongly accepted, wrongly rejected, and likely missing."""
     worst = {kind: (as_edges([]), np.empty(0), 0) for kind in ("accepted", "rejected")}
     measure = AllPairs(scorer, space.hierarchy, relation, heads)

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from box_keras.graphs import joint
 from box_keras.graphs.edges import PairSet, as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.scoring.all_pairs import AllPairs
-from box_keras.scoring.scorer import Scorer
+from box_keras.scoring.blocks import BLOCK
+from box_keras.scoring.box_scorer import BoxScorer
+from box_keras.space.boxes import nearest_first
 
 _MOST_FOUND, _MOST_CHILDREN = 100, 1000
 _HELD = 2_000_000  # pairs gathered before the lists are cut again
-_BLOCK = 8192  # `query` scores up to this many at once in the same way
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,20 +40,19 @@ class Lists:
 
 
 def all_lists(
-    scorer: Scorer, data: Hierarchy, thresholds: dict[str, float], shown: np.ndarray
+    scorer: BoxScorer, data: Hierarchy, thresholds: dict[str, float], shown: np.ndarray
 ) -> Iterator[Lists]:
     maker = _Maker(scorer, data)
     for relation, least in thresholds.items():
-        tails = data.tail_nodes(relation)
-        offset = np.array([0, tails.start])
-        found = (pairs - offset for pairs, _ in scorer.above(shown, tails, least))
-        yield maker.lists("tails", relation, found, end=0)
+        found = scorer.above(shown, data.tail_nodes(relation), least)
+        yield maker.lists("tails", relation, (pairs for pairs, _ in found), end=0)
         wrong = AllPairs(scorer, data, relation, shown).wrong_pairs(least)
         missed = [some.pairs[some.truth] for some in wrong]
         yield maker.lists("missed", relation, missed, end=0)
-        if tails.start:
-            inside = scorer.above(np.arange(data.n_entities), tails.start + shown, least)
-            yield maker.lists("heads", relation, (pairs - offset for pairs, _ in inside), end=1)
+        if slot := data.slot(relation):
+            tails = joint.node(slot, shown, data.n_entities)
+            inside = scorer.above(np.arange(data.n_entities), tails, least)
+            yield maker.lists("heads", relation, (pairs for pairs, _ in inside), end=1)
             missed = [pairs[np.isin(pairs[:, 1], shown)] for pairs in missed]
             yield maker.lists("missed_heads", relation, missed, end=1)
         else:
@@ -60,7 +61,7 @@ def all_lists(
 
 
 class _Maker:
-    def __init__(self, scorer: Scorer, data: Hierarchy) -> None:
+    def __init__(self, scorer: BoxScorer, data: Hierarchy) -> None:
         self._scorer, self._data = scorer, data
         self._volume = np.concatenate(list(map(scorer.log_volume, _blocks(scorer.boxes))))
 
@@ -72,27 +73,29 @@ class _Maker:
         end: int,
         most: int = _MOST_FOUND,
     ) -> Lists:
-        """Sorts (head, tail) pairs of entities into the lists of their heads or tails, by `end`."""
-        first, n = self._data.tail_nodes(relation).start, self._data.n_entities
+        """Sorts (head, tail) nodes or entities into the lists of heads or of tails, by `end`."""
+        data, n = self._data, self._data.n_entities
 
         def cut(pairs: np.ndarray) -> np.ndarray:
-            distance = np.abs(self._volume[pairs[:, 0]] - self._volume[first + pairs[:, 1]])
-            pairs = pairs[np.lexsort((pairs[:, 1 - end], distance, pairs[:, end]))]
+            volumes = self._volume[data.fact_nodes(pairs, relation)]
+            pairs = pairs[nearest_first(pairs[:, 1 - end], *volumes.T)]
+            pairs = pairs[np.argsort(pairs[:, end], kind="stable")]
             owner = pairs[:, end]
             return pairs[np.arange(len(pairs)) - np.searchsorted(owner, owner) < most]
 
         held, size, count = [as_edges([])], 0, np.zeros(n, dtype=int)
-        for block in blocks:
+        for block in (joint.entity_of(some, n) for some in blocks):
             held.append(block[block[:, 0] != block[:, 1]])
             np.add.at(count, held[-1][:, end], 1)
             if (size := size + len(block)) > _HELD:
                 held, size = [cut(np.concatenate(held))], 0
         pairs = cut(np.concatenate(held))
-        scores = [self._scorer.probability(some + np.array([0, first])) for some in _blocks(pairs)]
-        truth = PairSet(self._data.implied(relation, np.unique(pairs[:, 0]))).contains(pairs)
+        scores = list(map(self._scorer.probability, _blocks(data.fact_nodes(pairs, relation))))
+        truth = PairSet(data.implied(relation, np.unique(pairs[:, 0]))).contains(pairs)
         ends = pairs[:, end], pairs[:, 1 - end]
         return Lists(kind, relation, *ends, np.concatenate(scores), truth, count)
 
 
 def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+    """Up to `BLOCK` rows are scored by the same code as in `query`, and so round alike."""
+    return np.split(rows, range(BLOCK, len(rows), BLOCK))

@@ -4,19 +4,20 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from box_keras.errors import InputError
+from box_keras.composed import layers_in, volume_scales
 from box_keras.geometry import boxes
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import top_down
 from box_keras.layers.embedding import BoxEmbedding
-from box_keras.layers.log_volume import DEFAULT_TEMPERATURE, LogVolume
-from box_keras.layers.score import BoxScore
-from box_keras.models import baseline_name, table_layer
+from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
+from box_keras.layers.table import TableLayer
 from box_keras.views.tensorboard.picture import Picture
 from box_keras.views.tensorboard.projector import MOST_POINTS, write_projector
 
@@ -37,36 +38,32 @@ class Board:
         self._picture = Picture(hierarchy, watch, dims)
 
     def write(self, model: keras.Model, step: int, is_final: bool) -> None:
-        data = self._hierarchy
-        if baseline_name(model):
-            if is_final:
-                shown = top_down(data.edges(), data.n_entities, MOST_POINTS)
-                write_projector(self._folder, data, shown, table_layer(model).call(shown))
-            return
-        embedding, geometry = box_layers(model)
-        counted = np.arange(0, data.n_entities, math.ceil(data.n_entities / _MOST_COUNTED))
-        for relation in data.relations:
-            corners = boxes.unstack(embedding.call(data.tail_nodes(relation).start + counted))
-            log_volume = boxes.log_volume(corners, *geometry)
-            if not np.isfinite(log_volume).all():  # the loss shows that it has diverged
+        embedding, data = shown_layer(model), self._hierarchy
+        if isinstance(embedding, BoxEmbedding):
+            scale = next(iter(volume_scales(model)), (DEFAULT_TEMPERATURE, 0.0))
+            if not self._histograms(embedding, scale, step):  # the loss shows that it has diverged
                 return
-            tf.summary.histogram(f"log10_volume/{relation}", log_volume / math.log(10), step)
-            tf.summary.histogram(f"sides/{relation}", corners[1] - corners[0], step)
-        self._picture.write(embedding, geometry[0], step, is_final)
+            self._picture.write(embedding, scale[0], step, is_final)
         if is_final:
             shown = top_down(data.edges(), data.n_entities, MOST_POINTS)
-            write_projector(self._folder, data, shown, np.mean(embedding.call(shown), axis=1))
+            rows = np.reshape(embedding.call(shown), (len(shown), -1, embedding.dim))
+            write_projector(self._folder, data, shown, rows.mean(axis=1))  # a box's centre
+
+    def _histograms(self, embedding: BoxEmbedding, scale: tuple[float, float], step: int) -> bool:
+        """Returns whether the volumes are finite, and so could be written."""
+        data = self._hierarchy
+        counted = np.arange(0, data.n_entities, math.ceil(data.n_entities / _MOST_COUNTED))
+        for relation in data.relations:
+            nodes = joint.node(data.slot(relation), counted, data.n_entities)
+            corners = boxes.unstack(embedding.call(nodes))
+            log_volume = boxes.log_volume(corners, *scale)
+            if not np.isfinite(log_volume).all():
+                return False
+            tf.summary.histogram(f"log10_volume/{relation}", log_volume / math.log(10), step)
+            tf.summary.histogram(f"sides/{relation}", corners[1] - corners[0], step)
+        return True
 
 
-def box_layers(model: keras.Model) -> tuple[BoxEmbedding, tuple[float, float]]:
-    """Returns any model's first `BoxEmbedding`, and the temperature and beta of its volumes."""
-    layers = list(model._flatten_layers())
-    embeddings = [layer for layer in layers if isinstance(layer, BoxEmbedding)]
-    if not embeddings:
-        raise InputError(f"The model {model.name!r} has no BoxEmbedding to show.")
-    scales = (
-        (layer.temperature, layer.beta)
-        for layer in layers
-        if isinstance(layer, BoxScore | LogVolume)
-    )
-    return embeddings[0], next(scales, (DEFAULT_TEMPERATURE, 0.0))
+def shown_layer(model: keras.Model) -> Any:
+    """Returns any model's first `BoxEmbedding`, or else its points."""
+    return next(iter(layers_in(model, BoxEmbedding) or layers_in(model, TableLayer)), None)

@@ -12,13 +12,12 @@ from box_keras import checks
 from box_keras.errors import InputError
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import IS_A, Hierarchy
-from box_keras.scoring.blocks import require_tensorflow
+from box_keras.layers.embedding import BoxEmbedding
+from box_keras.scoring.blocks import BLOCK, require_tensorflow
 from box_keras.scoring.f1 import best_f1
 from box_keras.storage import check_writable
 from box_keras.views.plots.scene import checked_dims
-from box_keras.views.tensorboard.board import Board, box_layers
-
-_DEV_BATCH = 8192
+from box_keras.views.tensorboard.board import Board, shown_layer
 
 
 class BoxTensorBoard(keras.callbacks.Callback):
@@ -58,7 +57,8 @@ class BoxTensorBoard(keras.callbacks.Callback):
         self._dev, self._every = dev, checks.whole("every", every)
 
     def on_train_begin(self, logs: Any = None) -> None:
-        embedding = box_layers(self.model)[0]
+        if not isinstance(embedding := shown_layer(self.model), BoxEmbedding):
+            raise InputError(f"The model {self.model.name!r} has no BoxEmbedding to show.")
         n_boxes = embedding.n_nodes
         data = self._hierarchy or Hierarchy(list(map(str, range(n_boxes))), {IS_A: as_edges([])})
         if data.n_nodes != n_boxes:
@@ -87,7 +87,7 @@ class BoxTensorBoard(keras.callbacks.Callback):
                 scalars[name] -= penalty
         is_due = self._done % self._every == 0
         if is_due and self._dev is not None:
-            scores = np.ravel(self.model.predict(self._dev[0], _DEV_BATCH, verbose=0))
+            scores = np.ravel(self.model.predict(self._dev[0], BLOCK, verbose=0))
             is_true = np.ravel(self._dev[1]) > 0.5
             scalars["dev_f1"] = best_f1(scores[is_true], scores[~is_true])
         with self._writer.as_default():

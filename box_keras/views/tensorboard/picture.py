@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layers.embedding import BoxEmbedding
 from box_keras.views.plots.canvas import require_matplotlib
@@ -37,8 +38,9 @@ class Picture:
         if not shown:
             busiest = np.bincount(data.edges()[:, 1], minlength=1).argmax()
             shown = select(data, data.names[busiest], data.relations[0])
-        first_nodes = [data.tail_nodes(box.relation).start for box in shown]
-        corners = embedding.call(data.index.numbers(box.name for box in shown) + first_nodes)
+        slots = np.array([data.slot(box.relation) for box in shown])
+        entities = data.index.numbers(box.name for box in shown)
+        corners = embedding.call(joint.node(slots, entities, data.n_entities))
         scene = compose(shown, np.asarray(corners), data.relations, temperature, self._dims)
         self._dims = scene.dims if len(scene.dims) == 2 else None
         png = io.BytesIO()

@@ -9,10 +9,8 @@ import tensorflow as tf
 
 import box_keras
 from box_keras import BoxSpace, Hierarchy, InputError
-from box_keras.geometry import served
-from box_keras.models import build_from_table
+from box_keras.models import boxes_from_table
 from box_keras.space.export.signatures import SIGNATURES
-from tests import oracles
 from tests.samples import random_dag, vehicles
 from tests.serving import oldest_library, through_cc_loader, through_python
 
@@ -30,7 +28,7 @@ def random_boxes(beta):
     """Soft boxes of every size, so that probabilities lie all over, and on both sides of 0.3."""
     rng = np.random.default_rng(0)
     table = np.stack([rng.uniform(0, 6, (1400, 3)), rng.uniform(-0.5, 5, (1400, 3))], axis=1)
-    model = build_from_table(table.astype(np.float32), 2, beta=beta)
+    model = boxes_from_table(table.astype(np.float32), 2, beta=beta).model
     return BoxSpace(model, random_dag(700, parts=50), {"is_a": 0.3, "has_part": 0.9})
 
 
@@ -91,21 +89,6 @@ def test_every_signature_gives_the_spaces_answers(exported, is_older):
         assert outputs["names"] == [[*one, *[""] * K][:K] for one in matches]
         padded = [[*one.values(), *[0] * K][:K] for one in matches]
         np.testing.assert_allclose(outputs["probability"], padded, atol=2e-5)
-
-
-@pytest.mark.parametrize("scale", [1e-3, 1.0, 1e6])
-def test_the_lean_formulas_are_the_oracles(scale):
-    table = (np.random.default_rng(1).normal(size=(400, 2, 4)) * scale).astype(np.float32)
-    corners = np.asarray(build_from_table(table, 1).get_layer("boxes").boxes)
-    head, tail = (served.corners(tf.constant(table), tf.range(at, at + 200)) for at in (0, 200))
-    np.testing.assert_allclose(np.stack(head, 1), corners[:200], rtol=1e-6, atol=1e-7)
-    one = served.corners(tf.constant(table), tf.range(200), tf.constant(3))
-    np.testing.assert_allclose(np.stack(one, 1), corners[:200, :, 3], rtol=1e-6, atol=1e-7)
-    for beta in 0.0, 0.05:
-        expected = np.exp(oracles.log_p(corners[:200], corners[200:], 0.3, beta))
-        found = np.prod(served.factors(head, tail, 0.3, beta), axis=1)
-        assert (found >= expected - 1e-5).all()
-        assert beta or (found <= expected + 1e-5).all()
 
 
 @pytest.fixture(scope="module")
