@@ -13,23 +13,13 @@ import pytest
 import box_keras
 
 ROOT = Path(__file__).parents[1]
-PAGES = [
-    "README.md",
-    "docs/asking.md",
-    "docs/baselines.md",
-    "docs/checkpoints.md",
-    "docs/extending.md",
-    "docs/labels.md",
-    "docs/layers.md",
-    "docs/paper-recipe.md",
-    "docs/placing.md",
-    "docs/plots.md",
-    "docs/relations.md",
-    "docs/report.md",
-    "docs/saved-model.md",
-    "docs/search.md",
-    "docs/speed.md",
-    "docs/tensorboard.md",
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [ROOT / "README.md", *MANUAL]
+RUNNABLE = [
+    page
+    for page in PAGES
+    if re.search(r"```(sh|python)\n", page.read_text())
+    and page.name != "serving.md"  # its examples need a server: see test_tf_serving.py
 ]
 WITH_EXAMPLES = [
     path for path in sorted((ROOT / "box_keras").rglob("*.py")) if ">>> " in path.read_text()
@@ -41,23 +31,23 @@ def run_command(line):
     importlib.import_module(f"trainers.{name}").COMMAND.main(arguments)
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys, request):
-    """A `text` block straight after a command is what that command must print."""
-    if page == "docs/placing.md":
-        request.getfixturevalue("encoder_files")
+    """Runs `sh` and `python` blocks, but not `console` ones. A `text` block is expected output."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(ROOT / "saved_models/demo", tmp_path / "saved_models/demo")
     monkeypatch.chdir(tmp_path)
     names, ran = {}, 0
-    for kind, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+    for kind, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
         if kind == "text":
             assert block in capsys.readouterr().out
         elif kind == "python":
             exec(block, names)
             ran += 1
-        else:
+        elif kind == "sh":
             for line in re.findall(r"box-keras \w+ .*", block):  # installing has a test of its own
+                if line.startswith("box-keras place"):
+                    request.getfixturevalue("encoder_files")
                 run_command(line)
                 ran += 1
     assert ran
@@ -72,19 +62,25 @@ def test_a_docstrings_examples_run(path):
 
 
 def test_the_reference_has_every_public_name_with_its_own_arguments():
-    rows = re.findall(r"^\| `(\w+)(?:\((.*?)\))?` \|", (ROOT / "docs/api.md").read_text(), re.M)
+    table = (ROOT / "docs/reference.md").read_text().split("\n## ")[1]
+    rows = re.findall(r"^\| `(\w+)(?:\((.*?)\))?` \|", table, re.MULTILINE)
     assert sorted(name for name, _ in rows) == sorted(box_keras.__all__)
     for name, arguments in filter(all, rows):
         parameters = inspect.signature(getattr(box_keras, name)).parameters
         assert set(re.findall(r"\w+", arguments)) <= set(parameters), name
 
 
+def test_the_manual_stays_short():
+    assert len(MANUAL) <= 12
+    assert sum(len(page.read_text().split()) for page in MANUAL) <= 9_500
+
+
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*PAGES, ROOT / "saved_models/README.md"]:
         prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             text = (page.parent / target if target else page).read_text(errors="replace")
             titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles
-            ]
+            ], (page.name, anchor)
