@@ -1,10 +1,11 @@
 """Runs an export through TensorFlow's C++ loader, which is the one that TensorFlow Serving uses.
 
-    echo '[{"signature_name": "boxes", "inputs": {"entity": ["oboe"]}}]' |
-        python scripts/cc_loader.py saved_models/demo/1 [FOLDER]
+    echo '["saved_models/demo/1", {"signature_name": "boxes", "inputs": {"entity": ["oboe"]}}]' |
+        python scripts/cc_loader.py [FOLDER]
 
 Neither box-keras nor TensorFlow's Python is imported. FOLDER holds `libtensorflow_cc.so.2`, by
-default that of the installed TensorFlow. Linux only. Each request gets `outputs` or an `error`.
+default that of the installed TensorFlow. Linux only. Each line names an export and its requests,
+and gets a line in which each request has `outputs` or an `error`.
 """
 
 import ctypes
@@ -142,7 +143,9 @@ def answer(session: Session, request: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    loaded = Session(*sys.argv[1:3])
-    answers = [answer(loaded, request) for request in json.load(sys.stdin)]
-    assert not {"box_keras", "keras", "tensorflow"} & set(sys.modules)
-    print(json.dumps({"tensorflow": loaded.version, "answers": answers}, allow_nan=False))
+    for version_dir, *requests in map(json.loads, sys.stdin):
+        loaded = Session(version_dir, *sys.argv[1:2])
+        answers = [answer(loaded, request) for request in requests]
+        assert not {"box_keras", "keras", "tensorflow"} & set(sys.modules)
+        result = {"tensorflow": loaded.version, "answers": answers}
+        print(json.dumps(result, allow_nan=False), flush=True)

@@ -29,3 +29,20 @@ def value_and_gradient(function, x):
         tape.watch(x)
         value = function(x)
     return value.numpy(), tape.gradient(value, x).numpy()
+
+
+def with_gradient(function, jit):
+    """Returns `value_and_gradient` for one function, traced once for all inputs of a shape."""
+    if IS_JAX:
+        import jax
+
+        both = jax.jit(lambda x: (function(x), jax.grad(lambda x: function(x).sum())(x)))
+    else:
+        import tensorflow as tf
+
+        @tf.function(jit_compile=jit, autograph=False)
+        def both(x):
+            value = function(x)
+            return value, tf.convert_to_tensor(tf.gradients(value, x)[0])
+
+    return lambda x: [np.asarray(part) for part in both(np.asarray(x, dtype=np.float32))]

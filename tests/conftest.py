@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,14 +10,28 @@ from box_keras.errors import InputError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Most programs here run for less time than XLA takes to optimise them. Tests that are marked
+# `optimised` get XLA as users have it, in a process of their own: see test_lanes.py.
+os.environ.setdefault(
+    "XLA_FLAGS",
+    "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true "
+    "--xla_cpu_opt_preset=CPU_OPT_PRESET_FAST_COMPILE "
+    "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters",
+)
+gc.set_threshold(100_000, 20, 20)  # tracing makes objects by the million, and each pass is slow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+_LONGEST = ("test_lanes.py", "test_contract.py", "test_strategies.py", "test_docs.py")
+
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_jax_backend.py", "test_strategies.py"))
+    if any(item.name == "test_on_optimised_xla" for item in items):
+        items[:] = [item for item in items if not item.get_closest_marker("optimised")]
+    items.sort(key=lambda item: item.path.name not in _LONGEST)
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Ways to ask an export as a server would."""
 
+import functools
 import json
 import os
 import re
@@ -20,13 +21,22 @@ def oldest_library():
     return os.environ.get("BOX_KERAS_OLDER_TENSORFLOW")
 
 
+@functools.cache
+def _cc_loader(library):
+    """One process for each library. It ends when this one does, and so closes its input."""
+    command = [sys.executable, ROOT / "scripts/cc_loader.py", *filter(None, [library])]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 def through_cc_loader(version, requests, library=None):
     if sys.platform != "linux":
         pytest.skip("the C++ library is loaded by its name on Linux")
-    command = [sys.executable, ROOT / "scripts/cc_loader.py", version, *filter(None, [library])]
-    done = subprocess.run(command, input=json.dumps(requests), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    process = _cc_loader(library)
+    print(json.dumps([str(version), *requests]), file=process.stdin, flush=True)
+    if not (line := process.stdout.readline()):
+        _cc_loader.cache_clear()
+        pytest.fail(f"The C++ loader ended with status {process.wait()}.")
+    return json.loads(line)
 
 
 def through_python(loaded, signature, **inputs):

@@ -43,7 +43,7 @@ def exported(space, tmp_path_factory):
     return space.export(tmp_path_factory.mktemp("model"))
 
 
-def test_it_learns_and_reports_the_f1_of_its_own_answers(space):
+def test_it_reports_the_f1_of_its_own_answers(space):
     assert type(space) is (BaselineSpace if space.settings["model"] in BASELINES else BoxSpace)
     for relation, pairs in SPLIT.test.items():
         found, wrong = (
@@ -52,8 +52,15 @@ def test_it_learns_and_reports_the_f1_of_its_own_answers(space):
         )
         f1 = 200 * found / (found + wrong + len(pairs.true))
         assert space.metrics["test"][relation]["f1"] == pytest.approx(f1)
-    mean = np.mean([row["f1"] for row in space.metrics["test"].values()])
-    assert mean > 24  # saying yes to everything scores 17
+
+
+def test_it_ranks_unseen_true_facts_above_false_ones(space):
+    true, false = (
+        space.log_probability(*zip(*HIERARCHY.named(some), strict=True), "has_part")
+        for some in (SPLIT.test["has_part"].true, SPLIT.test["has_part"].false)
+    )
+    print("AUC", np.mean(true[:, None] > false), len(true))
+    assert np.mean(true[:, None] > false) > 0.7  # 0.5 without training
 
 
 def test_all_pairs_f1_counts_its_own_answers(space, answers):

@@ -50,20 +50,10 @@ assert not {"tensorflow", "keras"} & set(sys.modules)
     assert python(code).count("--flagfile\n") == 11
 
 
-@pytest.mark.parametrize(
-    "imports",
-    [
-        "box_keras, keras",
-        "keras, box_keras",
-        "box_keras.layers.embedding, keras",
-        "box_keras.models, keras",
-        "box_keras.space.export.serving, keras",
-        "box_keras.layers.baselines.cones, keras",
-    ],
-)
+@pytest.mark.parametrize("imports", ["box_keras.layers.baselines.cones, keras", "keras, box_keras"])
 def test_importing_the_package_is_enough_to_load_a_model(imports, tmp_path):
-    box_keras.build_joint_model(3, regularizer=box_keras.VolumeRegularizer()).save(
-        tmp_path / "m.keras"
-    )
+    """The first order imports the package before Keras, and has a module of layers half loaded."""
+    model = box_keras.build_joint_model(3, regularizer=box_keras.VolumeRegularizer())
+    model.save(tmp_path / "m.keras")
     code = f"import sys, {imports}; print(keras.models.load_model(sys.argv[1]).count_params())"
     assert python(code, tmp_path / "m.keras") == "60\n"

@@ -19,8 +19,13 @@ def run(*command, **options):
     return result.stdout
 
 
+def files_in(folder):
+    found = (path for name in SOURCES[:2] for path in (folder / name).rglob("*"))
+    return {path.relative_to(folder) for path in found if path.is_file() and path.suffix != ".pyc"}
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy_runs_fit(way, tmp_path):
+def test_an_installed_copy_is_whole_and_runs_fit(way, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     source.mkdir()
     for name in SOURCES:
@@ -37,7 +42,7 @@ def test_an_installed_copy_runs_fit(way, tmp_path):
         ):
             run("git", *words.split(), cwd=source)
         package = f"git+{source.as_uri()}"
-    run(*pip, "install", "--no-deps", "--target", site, package)
+    run(*pip, "install", "--no-deps", "--no-compile", "--target", site, package)
     shutil.rmtree(source)
 
     away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
@@ -45,7 +50,9 @@ def test_an_installed_copy_runs_fit(way, tmp_path):
         sys.executable, "-c", "import box_keras, trainers; print(box_keras, trainers)", **away
     )
     assert where.count(str(site)) == 2
-    assert "Princeton" in (site / "box_keras/data/wordnet_data/LICENSE").read_text()
+    assert files_in(site) == files_in(ROOT)
+    if way == "git":  # the same files, so one run stands for both
+        return
     flags = [
         "--flagfile=trainers/configs/paper_hypernym.flags",
         "--data=wordnet:mammals",

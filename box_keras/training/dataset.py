@@ -16,6 +16,9 @@ from box_keras.graphs.hierarchy import Hierarchy
 LabelledBatch = tuple[tf.Tensor, tf.Tensor]
 """Pairs of nodes `(B, 2)` and their labels `(B,)`."""
 
+as_written = tf.autograph.experimental.do_not_convert
+"""Keeps `tf.data` from rewriting a function's source, which takes longer than tracing it."""
+
 _STEPS_AN_EPOCH = 100
 _LOTS = 8  # for each entity, on average, in the urn from which weighted negatives are drawn
 
@@ -59,6 +62,7 @@ def make_dataset(
     seeds = tf.data.Dataset.random(seed=seed + 1, rerandomize_each_iteration=True).batch(2).take(1)
     n_entities, is_joint = hierarchy.n_entities, hierarchy.is_joint
 
+    @as_written
     def as_inputs(pairs: tf.Tensor, labels: tf.Tensor) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
         return joint.model_inputs(pairs, n_entities, is_joint), labels
 
@@ -133,11 +137,12 @@ class EdgeSampler:
         """Returns `steps` batches of labelled pairs for each seed, a pair of int64."""
         size, whole = self._batch_size, BatchShape(1, self.shape.negatives, self._count)
 
+        @as_written
         def batches(nodes: tf.Tensor) -> tf.data.Dataset:
             starts = tf.data.Dataset.range(0, self.steps * size, size)
-            return starts.map(lambda start: self._labelled(nodes[:, start : start + size]))
+            return starts.map(as_written(lambda at: self._labelled(nodes[:, at : at + size])))
 
-        epochs = seeds.map(lambda seed: self._epoch(seed, 1, whole)[0])
+        epochs = seeds.map(as_written(lambda seed: self._epoch(seed, 1, whole)[0]))
         return _untuned(epochs.flat_map(batches).prefetch(2))
 
     def even_batches(self, seeds: tf.data.Dataset) -> tf.data.Dataset:
@@ -145,9 +150,8 @@ class EdgeSampler:
 
         So that all batches have one shape, a few edges sit out each epoch.
         """
-        return _untuned(
-            seeds.map(lambda seed: self._epoch(seed, self.steps, self.shape)).prefetch(1)
-        )
+        epochs = seeds.map(as_written(lambda seed: self._epoch(seed, self.steps, self.shape)))
+        return _untuned(epochs.prefetch(1))
 
     def _epoch(self, seed: tf.Tensor, steps: int, shape: BatchShape) -> tf.Tensor:
         n, (edges, negatives, groups) = self._n_entities, shape

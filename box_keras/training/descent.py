@@ -10,7 +10,7 @@ from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.models import Anatomy
 from box_keras.settings import TOUCHED, Complete, Settings
 from box_keras.storage import State
-from box_keras.training.dataset import EdgeSampler
+from box_keras.training.dataset import EdgeSampler, as_written
 from box_keras.training.methods import METHODS
 from box_keras.training.recipes.defaults import ONE_POINT_AN_ENTITY, completed
 from box_keras.training.step.replicas import Replicas
@@ -61,7 +61,8 @@ class Descent:
         """
         self._pretrain(pause)
         use, last, size = self._use, self._use.epochs, self._steps_a_call()
-        seeds = tf.data.Dataset.range(self.done, last).map(lambda at: tf.stack([use.seed, at]))
+        seeds = tf.data.Dataset.range(self.done, last)
+        seeds = seeds.map(as_written(lambda at: tf.stack([use.seed, at])))
         for batches in self.sampler.even_batches(seeds):
             rate = decayed_rate(use.learning_rate, self.done, last, use.decay)
             schedule = self.done / max(last - 1, 1), rate

@@ -10,55 +10,54 @@ from hypothesis import strategies as st
 from keras import ops
 
 from box_keras.geometry import boxes, compiled, served
-from tests import oracles
-from tests.backend import IS_JAX, value_and_gradient
+from tests import backend, oracles
+from tests.backend import IS_JAX
 
 T, PAIRS, DIM = 0.3, 12, 7  # more dimensions than `compiled` takes in one logarithm
 SEEDS, SCALES = st.integers(0, 10**6), st.sampled_from([1e-3, 0.5, 40])
 
 
 def by_boxes(weights, beta):
-    def log_p(both):
-        ends = (boxes.from_weights(boxes.unstack(end)) for end in ops.unstack(both))
-        return boxes.log_conditional(*ends, T, beta)
-
-    return value_and_gradient(log_p, weights)
+    ends = (boxes.from_weights(boxes.unstack(end)) for end in ops.unstack(weights))
+    return boxes.log_conditional(*ends, T, beta)
 
 
-@tf.function(jit_compile=True)
 def by_compiled(weights, beta):
     ends = (tuple(tf.unstack(tf.transpose(end, (1, 2, 0)))) for end in tf.unstack(weights))
-    log_p = compiled.log_conditional(*map(compiled.from_weights, ends), T, beta)
-    return log_p, tf.gradients(log_p, weights)[0]
+    return compiled.log_conditional(*map(compiled.from_weights, ends), T, beta)
 
 
-def by_served(weights, _):
+def by_served(weights, beta):
     table, rows = tf.reshape(weights, (-1, 2, DIM)), tf.range(PAIRS)
     head, tail = (served.from_weights(served.rows(table, rows + at)) for at in (0, PAIRS))
-    return tf.math.log(served.conditional(head, tail, T)), None
+    return tf.math.log(served.conditional(head, tail, T))
 
 
 class Form:
     """Gives log P and its gradient for `(2, PAIRS, 2, DIM)` weights: the heads, then the tails."""
 
     def __init__(self, function, beta):
-        self.function, self.beta = function, beta
-        self.floor = -80 if function is by_served else -np.inf  # it has no logarithms
+        self.beta, self.floor = beta, -80 if function is by_served else -np.inf  # it underflows
+        self.with_gradient = backend.with_gradient(
+            functools.partial(function, beta=beta), jit=function is by_compiled
+        )
 
     def log_p(self, heads, tails):
-        return np.maximum(self.function(np.float32([heads, tails]), self.beta)[0], self.floor)
+        return np.maximum(self.with_gradient([heads, tails])[0], self.floor)
 
     def exact(self, weights):
         return oracles.log_p(*map(oracles.boxes_of, weights), T, self.beta)
 
 
-FORMS = {"boxes": by_boxes} | ({} if IS_JAX else {"compiled": by_compiled})
-TRAINABLE = [
-    pytest.param(Form(function, beta), id=f"{name}-{beta}")
-    for name, function in FORMS.items()
-    for beta in (0.0, 0.05)
-]
-ALL = TRAINABLE + ([] if IS_JAX else [pytest.param(Form(by_served, 0.0), id="served")])
+def forms(function, *betas, marks=()):
+    name = function.__name__.removeprefix("by_")
+    return [pytest.param(Form(function, one), id=f"{name}-{one}", marks=marks) for one in betas]
+
+
+TRAINABLE = ALL = forms(by_boxes, 0.0, 0.05)
+if not IS_JAX:
+    TRAINABLE = TRAINABLE + forms(by_compiled, 0.0, 0.05, marks=pytest.mark.optimised)
+    ALL = TRAINABLE + forms(by_served, 0.0)
 
 
 def drawn(seed, scale):
@@ -112,7 +111,7 @@ def test_a_weight_that_is_not_a_number_is_not_hidden(form):
 def test_its_gradient_is_its_slope(form, scale):
     weights = drawn(DIM, scale)
     expected = oracles.numeric_gradient(lambda x: form.exact(x).sum(), weights)
-    np.testing.assert_allclose(form.function(weights, form.beta)[1], expected, 1e-3, 1e-4)
+    np.testing.assert_allclose(form.with_gradient(weights)[1], expected, 1e-3, 1e-4)
 
 
 @given(SEEDS, st.sampled_from([1e-3, 0.5, 1e6]), st.sampled_from([0.0, 0.05]))
@@ -139,6 +138,7 @@ def test_served_rows_are_the_layers_boxes_whole_or_by_dimension(scale):
         np.testing.assert_allclose(np.stack(served.from_weights(found), 1), part, 1e-6, 1e-7)
 
 
+@pytest.mark.optimised
 @pytest.mark.skipif(IS_JAX, reason="it is TensorFlow's alone")
 @pytest.mark.parametrize(("dim", "beta"), [(1, 0), (5, 0), (7, 0.5), (12, 0.02)])
 def test_the_regularisers_factors_multiply_to_the_volume(dim, beta):

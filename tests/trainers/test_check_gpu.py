@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from trainers import check_gpu
-from trainers.gpu_check import steps
+from trainers.gpu_check import layers, steps
 from trainers.gpu_check.comparison import Outcome
 
 
@@ -16,13 +16,26 @@ def stand_in(monkeypatch):
     monkeypatch.setattr(check_gpu, "_gpu", lambda _: check_gpu.Gpu("a stand-in", "cpu:0"))
 
 
-def test_it_compares_the_layers_and_the_step_and_prints_speeds(run, stand_in, monkeypatch):
+def test_it_finds_the_one_work_that_a_device_gets_wrong(stand_in, monkeypatch, capsys):
+    """The stand-in's Gumbel boxes have a beta that is half too large. All else is right."""
+    gumbel_betas, work = iter([0.02, 0.03]), layers.layer_work
+    monkeypatch.setattr(
+        layers, "layer_work", lambda data, beta: work(data, beta and next(gumbel_betas))
+    )
     monkeypatch.setattr(steps, "STEPS", {"touched rows": steps.STEPS["touched rows"]})
-    printed = run("check_gpu", "--data=wordnet:mammals", "--json")
+    with pytest.raises(SystemExit, match="1"):
+        check_gpu.COMMAND.main(["--data=wordnet:mammals", "--json"])
+    printed = capsys.readouterr()
     rows = json.loads(printed.out)
-    assert [row["agrees"] for row in rows] == [None, True] * 3
+    assert [row["agrees"] for row in rows] == [None, True, None, False, None, True]
     assert all(row["pairs_a_second"] > 0 for row in rows)
-    assert "a stand-in agrees with the CPU" in printed.err
+    assert "by more than 0.001 in: the Gumbel layers." in printed.err
+
+
+def test_it_passes_if_all_agrees(run, stand_in, monkeypatch):
+    work = {"sums": lambda: Outcome([np.ones(2)], lambda: 1)}
+    monkeypatch.setattr(check_gpu, "_works", lambda *_: work)
+    assert "a stand-in agrees with the CPU" in run("check_gpu").err
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from box_keras.space.export.versions import versions
 from box_keras.training.checkpoints import FILE
 from tests import cluster
 
-FLAGS = ["--data=wordnet:mammals", "--model=order", "--epochs=1500"]
+FLAGS = ["--data=wordnet:mammals", "--model=order", "--epochs=40"]
 
 
 def stopped(command, number, once):
@@ -28,17 +28,22 @@ def test_after_sigterm_and_a_kill_in_the_export_it_gives_the_unbroken_model(run,
     models, folder = tmp_path / "models", tmp_path / "run"
     run("fit", *FLAGS, f"--export_dir={models}")
     flags = [*FLAGS, f"--export_dir={models}", f"--run_dir={folder}"]
-    # With no checkpoint ever due, only the signal can leave one.
+    # With no checkpoint ever due, only the signal can leave one. Epoch 5 waits for it.
     code = """
-import box_keras.training.checkpoints as checkpoints, pathlib, sys, trainers.fit as fit
+import box_keras.training.checkpoints as checkpoints, pathlib, sys, time, trainers.fit as fit
 checkpoints.SECONDS, show = 1e9, fit.ProgressBar.__call__
-fit.ProgressBar.__call__ = lambda *given: show(*given) or pathlib.Path(sys.argv[1]).touch()
+def call(bar, progress):
+    show(bar, progress)
+    if progress.step == 5:
+        pathlib.Path(sys.argv[1]).touch()
+        time.sleep(2)
+fit.ProgressBar.__call__ = call
 fit.COMMAND.main(sys.argv[2:])
 """
     command = [sys.executable, "-c", code, tmp_path / "began", *flags]
     errors, status = stopped(command, signal.SIGTERM, (tmp_path / "began").exists)
     assert (status, errors.splitlines()[-1]) == (143, "interrupted")
-    assert "1500/1500" not in errors
+    assert "40/40" not in errors
     assert (folder / FILE).exists()
 
     def is_exporting():

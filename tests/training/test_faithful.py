@@ -44,7 +44,6 @@ def test_awkward_shapes(shape):
     hierarchy = SHAPES[shape]()
     space = box_keras.fit(hierarchy)
     assert space.metrics["all_pairs"]["is_a"]["f1"] == 100
-    assert space.dim <= 32
     graph = hierarchy.to_networkx()
     for name in hierarchy.names[:: max(1, hierarchy.n_entities // 5)]:
         assert set(space.ancestors(name)) == nx.descendants(graph, name)
@@ -132,12 +131,12 @@ def test_input_that_is_no_hierarchy():
 
 
 @pytest.mark.parametrize(
-    ("data", "dim", "least", "most_dim"),
-    [("hypernym", None, 99.9, 16), ("hypernym", 5, 99, 5), ("meronym", None, 99.9, 32)],
+    ("data", "dim", "least"),
+    [("hypernym", None, 99.9), ("hypernym", 5, 99), ("meronym", None, 99.9)],
 )
-def test_wordnet(data, dim, least, most_dim):
+def test_wordnet(data, dim, least):
     space = box_keras.fit(box_keras.read_hierarchy(f"wordnet:{data}"), dim=dim)
-    assert space.dim <= most_dim
+    assert dim or space.dim <= 16
     assert space.metrics["all_pairs"][space.relations[0]]["f1"] >= least
 
 

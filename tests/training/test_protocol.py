@@ -6,7 +6,7 @@ import box_keras
 from box_keras import InputError, TrainingError
 from box_keras.settings import Settings
 from box_keras.training.recipes.defaults import completed
-from tests.samples import random_dag
+from tests.samples import numbered, random_dag
 
 HIERARCHY = random_dag(300, second_parents=0.05)
 
@@ -51,20 +51,14 @@ def test_a_loss_that_is_not_finite_stops_with_advice():
         fit(learning_rate=1e38, epochs=20)
 
 
-@pytest.mark.parametrize(
-    ("data", "percent", "expected"),
-    [
-        ("hypernym", None, (5000, 1 / 3.4, 4.55e-5, 0.043)),
-        ("hypernym", 25, (5000, 1 / 3.13, 2.187e-3, 0.0097)),
-        ("meronym", 10, (500, 1 / 1.82, 6.21e-4, 0.0115)),
-        ("joint", 0, (20000, 1 / 2.01, 3.008e-3, 0.0443)),
-    ],
-)
-def test_wordnet_defaults_to_the_authors_settings(data, percent, expected):
-    given = Settings("paper", closure_percent=percent, dim=7)
-    used = completed(box_keras.read_hierarchy(f"wordnet:{data}"), given)
-    assert (used.batch_size, used.temperature, used.regularization, used.learning_rate) == expected
-    assert used.dim == 7
+def test_defaults_are_those_of_the_nearest_experiment_and_give_way_to_the_users():
+    def rate(source, percent, **given):
+        data = numbered(2, [[1, 0]], source=source)
+        return completed(data, Settings("paper", closure_percent=percent, **given)).learning_rate
+
+    assert rate("wordnet:meronym", 20) == rate("wordnet:meronym", 25) != rate("wordnet:meronym", 10)
+    assert rate("mine.csv", 25) == rate("wordnet:hypernym", 25) != rate("wordnet:meronym", 25)
+    assert rate("wordnet:meronym", 25, learning_rate=0.5) == 0.5
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def labelled(nodes, group, negatives):
     return np.array(rows)[:, :2], np.array(rows, np.float32)[:, 2]
 
 
+@pytest.mark.optimised
 @pytest.mark.parametrize(
     "options",
     [

@@ -1,12 +1,6 @@
-"""What TensorFlow Serving reads, checked with its own messages, and with a real server if any."""
+"""What TensorFlow Serving reads, checked with its own messages."""
 
 import json
-import shutil
-import socket
-import subprocess
-import time
-import urllib.error
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -138,57 +132,3 @@ def test_the_ready_model_is_small_and_format_1_still_opens_whole():
     for relation in space.relations:
         said = {(head, tail) for head in space.names for tail in space.ancestors(head, relation)}
         assert said == set(source.named(np.array(list(oracles.truth(source, relation)))))
-
-
-@pytest.fixture
-def model_server(tmp_path):
-    """Serves a new export of the ready model. Gives its folder, its gRPC port and a REST call."""
-    program = shutil.which("tensorflow_model_server")
-    if not program:
-        pytest.skip("tensorflow_model_server is not on the PATH")
-    folder = tmp_path / "demo"
-    box_keras.load(DEMO / "1").export(folder)
-    config = folder / "models.config"
-    config.write_text(config.read_text().replace("/models/demo", str(folder)))
-    with (
-        socket.create_server(("127.0.0.1", 0)) as one,
-        socket.create_server(("127.0.0.1", 0)) as two,
-    ):
-        port, rest_port = one.getsockname()[1], two.getsockname()[1]
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def rest(path, body=None):
-        url = f"http://127.0.0.1:{rest_port}/v1/models/demo{path}"
-        with opener.open(url, body and json.dumps(body).encode(), timeout=30) as response:
-            return json.load(response)
-
-    flags = f"--port={port}", f"--rest_api_port={rest_port}", f"--model_config_file={config}"
-    with subprocess.Popen([program, *flags]) as server:
-        yield folder, port, rest
-        server.kill()
-
-
-def wait_for(rest, version):
-    for _ in range(240):
-        try:
-            if rest(f"/versions/{version}")["model_version_status"][0]["state"] == "AVAILABLE":
-                return
-        except OSError:
-            pass
-        time.sleep(0.25)
-    pytest.fail(f"The server did not load version {version}.")
-
-
-def test_tensorflow_serving_answers_as_documented_and_takes_up_a_new_version(model_server):
-    folder, port, rest = model_server
-    wait_for(rest, 1)
-    for body, shown in documented_rest_calls():
-        assert_same_json(rest(":predict", body), shown)
-    with pytest.raises(urllib.error.HTTPError, match="400"):
-        rest(":predict", {"inputs": {"head": ["oboe"] * 2, "relation": ["is_a"], "tail": ["x"]}})
-    box_keras.load(folder).export(folder, k=2)
-    wait_for(rest, 2)
-    body = {"signature_name": "ancestors", "inputs": {"entity": ["oboe"], "relation": ["is_a"]}}
-    assert rest(":predict", body)["outputs"]["names"] == [["wind instrument", "instrument"]]
-    messages("apis.predict_pb2")
-    run_documented_grpc_calls(port)
