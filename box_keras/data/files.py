@@ -1,31 +1,19 @@
 """A file's bytes, unpacked if it is compressed or an archive."""
 
-import bz2
 import contextlib
-import gzip
 import io
-import lzma
-import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from xopen import xopen
 
 from box_keras.data import limits
 from box_keras.errors import InputError
 from box_keras.messages import listed
 
-_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
-_DAMAGE = (
-    *(OSError, EOFError, RuntimeError, ValueError, zlib.error),
-    *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
-)
 _BLOCK = 1 << 20
 
 
@@ -74,14 +62,14 @@ def _blocks(stream: Any, packed: int = 0) -> Iterator[bytes]:
 
 
 def _decompressed(data: bytes) -> bytes:
-    for magic, opener in _COMPRESSIONS.items():
-        if re.match(magic, data):
-            with _unpacking(), opener(io.BytesIO(data)) as stream:
-                # Measure first and keep nothing, so that a refusal costs no memory.
-                size = sum(map(len, _blocks(stream, packed=len(data))))
-                stream.seek(0)
-                return stream.read(size)
-    return data
+    packed = io.BytesIO(data)
+    with _unpacking(), xopen(packed, "rb", threads=0) as stream:
+        if stream is packed:
+            return data
+        # Measure first and keep nothing, so that a refusal costs no memory.
+        size = sum(map(len, _blocks(stream, packed=len(data))))
+        stream.seek(0)
+        return stream.read(size)
 
 
 @contextlib.contextmanager
@@ -90,7 +78,7 @@ def _unpacking() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # each format has a library, and each library its own errors
         raise InputError(
             f"The file cannot be unpacked, and may be damaged or cut short: {error}. "
             "Download or save it again."
