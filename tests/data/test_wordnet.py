@@ -1,3 +1,4 @@
+import functools
 import lzma
 import subprocess
 import sys
@@ -12,6 +13,19 @@ from box_keras.graphs.closure import closure
 from box_keras.graphs.splits import closure_split, joint_split
 
 DATABASE = Path("/usr/share/wordnet")
+# Runs a script without the two costs that its text does not depend on: packing and collecting.
+QUICKLY = """
+import gc, lzma, runpy, sys
+gc.disable()
+lzma.compress = lambda data, preset, compress=lzma.compress: compress(data, preset=0)
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return functools.cache(read_hierarchy)
 
 
 @pytest.mark.parametrize(
@@ -22,22 +36,22 @@ DATABASE = Path("/usr/share/wordnet")
         ("mammals", "is_a", (1_182, 1_182, 6_542)),
     ],
 )
-def test_nodes_reduction_and_closure(name, relation, counts):
-    hierarchy = read_hierarchy(f"wordnet:{name}")
+def test_nodes_reduction_and_closure(bundled, name, relation, counts):
+    hierarchy = bundled(f"wordnet:{name}")
     assert hierarchy.relations == (relation,)
     assert (hierarchy.n_entities, len(hierarchy.reduction()), len(hierarchy.closure())) == counts
 
 
-def test_the_part_lies_inside_the_whole():
-    graph = read_hierarchy("wordnet:meronym").to_networkx()
+def test_the_part_lies_inside_the_whole(bundled):
+    graph = bundled("wordnet:meronym").to_networkx()
     assert graph.has_edge("car_door.n.01", "car.n.01")
     parents = [count for _, count in graph.out_degree]
     assert (parents.count(0), sum(count > 1 for count in parents)) == (2_860, 1_013)
     assert (graph.size(), nx.number_weakly_connected_components(graph)) == (9_894, 2_083)
 
 
-def test_a_noun_has_its_own_definition():
-    mammals = read_hierarchy("wordnet:mammals")
+def test_a_noun_has_its_own_definition(bundled):
+    mammals = bundled("wordnet:mammals")
     assert mammals.definitions[mammals.names.index("tom.n.02")] == "male cat"
 
 
@@ -59,7 +73,7 @@ def test_an_unknown_data_set_lists_the_known():
 @pytest.mark.skipif(not DATABASE.is_dir(), reason="needs Debian's wordnet-base")
 def test_the_script_rebuilds_the_shipped_files(tmp_path):
     script = Path(__file__).parents[2] / "scripts/build_wordnet.py"
-    subprocess.run([sys.executable, script, f"--output={tmp_path}"], check=True)
+    subprocess.run([sys.executable, "-c", QUICKLY, script, f"--output={tmp_path}"], check=True)
     for shipped in NOUNS_FILE, DEFINITIONS_FILE:
         rebuilt = tmp_path / shipped.name
         assert lzma.decompress(rebuilt.read_bytes()) == lzma.decompress(shipped.read_bytes())
