@@ -102,7 +102,7 @@ def told(reading: "Reading") -> "Hierarchy":
 
 def opening(reading: "Reading") -> list[str]:
     """Returns the lines that say what kind of file it is."""
-    encoding = "" if reading.encoding in (None, "utf-8") else f" in {reading.encoding}"
+    encoding = f" in {reading.encoding}" if reading.encoding else ""
     return [f"{reading.source}: {reading.format}{encoding}, {reading.layout}"]
 
 

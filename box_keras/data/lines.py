@@ -22,6 +22,15 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip().strip(_EDGES)
 
 
+def normalised(text: str) -> str:
+    """Gives a file `\\n` line ends, and drops the marks or the Markdown fence around it."""
+    text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    limits.check(text.count("\n"), limits.MAX_VALUES, "lines")
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") : text.rindex("```")]
+    return text
+
+
 def lines(text: str) -> Iterator[str]:
     """Yields the lines without their ends, never holding all of them."""
     start = 0

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from box_keras.data.lists.plain_text import parsed
 from box_keras.errors import DataWarning, InputError
 from box_keras.graphs.edges import PairSet, as_edges
 from box_keras.graphs.hierarchy import Hierarchy
@@ -71,9 +72,7 @@ def _find(folder: Path, suffix: str) -> Path:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    if not any(map(str.strip, lines)):
-        raise InputError(f"{path} is empty. Fetch the split again.")
+    lines = parsed(path, str.splitlines, "Fetch the split again.")
     for number, line in enumerate(lines, start=1):
         fields = line.strip().split(maxsplit=1)
         if len(fields) == 1:

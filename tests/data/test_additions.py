@@ -120,3 +120,16 @@ def test_terms(written, text, expected):
 def test_a_bad_list_of_terms_is_named(written, text, message):
     with pytest.raises(InputError, match=f"file: .*{message}"):
         read_terms(written(text))
+
+
+def test_a_given_encoding_rules_terms_and_proposals(tmp_path):
+    (tmp_path / "f").write_text("term,rank,parent\ncoupé,1,car\n", "cp850")
+    assert read_terms(tmp_path / "f", "cp850") == [("coupé", "", "")]
+    more = read_additions(tmp_path / "f", vehicles(), ReadOptions(encoding="cp850"))
+    assert facts(more) == {("coupé", "is_a", "car")}
+
+
+def test_quotes_around_every_cell_are_no_part_of_a_term(written):
+    text = '"van"\t"A ""box"", on wheels"\n"cab"\t""\n'
+    assert read_terms(written(text)) == [("van", 'A "box", on wheels', ""), ("cab", "", "")]
+    assert read_terms(written('"Heroes"\tAn album\n')) == [('"Heroes"', "An album", "")]

@@ -83,6 +83,28 @@ def test_windows_code_pages_are_guessed_with_a_word(read, page, names):
     assert "--encoding" in result.warnings
 
 
+@pytest.mark.parametrize("page", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_megabytes_in(read, page):
+    rows = f"{'tea' * 100},drink\n" * 10_000
+    result = read(f"child,parent\n{rows}café,drink\n".encode(page))
+    assert result.names == {"tea" * 100, "café", "drink"}
+    assert ("gives 'café'" in result.warnings) == (page == "cp1252")
+
+
+def test_damaged_utf8_is_never_read_in_silence(read):
+    data = (TEXT * 3).encode() + b"x\xff,y\n"
+    assert "not UTF-8" in read(data).warnings
+    with pytest.raises(InputError, match="Line 10 is not valid utf-8"):
+        read(data, encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["+AOk-", "~{0!0!~}", "a\vb"])
+def test_plain_text_is_not_taken_for_an_escaped_encoding(read, name):
+    result = read(f"child,parent\n{name},drink\ntea,drink\n")
+    assert result.names == {name, "tea", "drink"}
+    assert not result.warnings
+
+
 def test_a_given_encoding_rules(read):
     result = read(TEXT.encode("cp850"), encoding="cp850")
     assert result.edges == EDGES
@@ -110,7 +132,12 @@ def test_ncbi_names_come_from_beside_the_nodes(read, tmp_path, pack):
         (b"<!DOCTYPE html><html>", {}, "web page"),
         (gzip.compress(TEXT.encode())[:-9], {}, "cut short"),
         (zipped({"a.csv": TEXT, "b.csv": TEXT}), {}, "'a.csv', 'b.csv'"),
-        ((TEXT * 3).encode() + b"x\xff,y\n", {}, "Line 10 is not valid utf-8"),
+        (
+            TEXT.encode() + b"caf\xc3",
+            {},
+            r"Line 4 is not valid utf-8.*0xc3.*--encoding",
+        ),
+        (gzip.compress(TEXT.encode())[:12] + bytes(40), {}, "damaged"),
         (TEXT.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 is not valid utf-8"),
         (TEXT, {"encoding": "klingon"}, "Unknown encoding"),
         (TEXT, {"format": "yaml"}, "Unknown --format"),

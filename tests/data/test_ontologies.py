@@ -159,6 +159,36 @@ def test_xml_entities_and_declared_encoding(read):
     assert result.labels["http://e/#a"] == "café & bar"
 
 
+@pytest.mark.parametrize("page", ["ISO-8859-2", "ISO-8859-15", "windows-1250"])
+def test_a_declared_encoding_is_no_guess(read, page):
+    text = RDF_XML.format('<!ENTITY x "a:">').replace("ISO-8859-1", page).replace("café", "žaš")
+    result = read(text.encode(page))
+    assert result.labels["a:a"] == "žaš & bar"
+    assert not result.warnings
+
+
+def test_a_namespace_may_have_accents_but_hides_no_other_fault(read):
+    text = RDF_XML.format('<!ENTITY x "a:">').replace("<rdf:RDF", '<rdf:RDF xmlns="a:ontología#"')
+    assert read(text).edges == {("a:a", "a:b")}
+    with pytest.raises(InputError, match=r"not well-formed.*line 6"):
+        read(text.replace("</rdfs:label>", ""))
+
+
+@pytest.mark.parametrize(
+    ("doctype", "content"),
+    [
+        ('[ <!ENTITY x "a:"> <!ENTITY far SYSTEM "{}"> ]', "secret"),
+        ('[ <!ENTITY x "a:"> <!ENTITY % all SYSTEM "{}"> %all; ]', '<!ENTITY far "secret">'),
+        ('SYSTEM "{}" [ <!ENTITY x "a:"> ]', '<!ENTITY far "secret">'),
+    ],
+)
+def test_xml_draws_on_no_other_file(read, tmp_path, doctype, content):
+    (tmp_path / "other").write_text(content)
+    text = RDF_XML.replace("[ {} ]", doctype.format((tmp_path / "other").as_uri()))
+    with pytest.raises(InputError, match="refers to another file"):
+        read(text.replace("café", "&far;"))
+
+
 LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 
 

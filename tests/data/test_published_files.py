@@ -27,3 +27,8 @@ def test_an_ontology_is_the_same_in_three_formats(read, data_dir):
         assert other.facts == obo.facts
         assert other.labels == obo.labels
         assert other.definitions == obo.definitions
+
+
+def test_a_taxonomy_with_few_accents_survives_a_save_from_excel(read, data_dir):
+    text = (data_dir / "hierarchies/google_ids_en-US.txt").read_text("utf-8")
+    assert read(text.encode("cp1252")).labels == read(text).labels

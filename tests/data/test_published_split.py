@@ -35,7 +35,7 @@ def test_columns_are_parent_then_child_and_ids_go_through_the_vocab(tmp_path):
         ({"test_neg": None}, r"one file ending in \.test_neg"),
         ({"valid": "0\t2\n7\t1\n"}, "valid, line 2: '7' is no id"),
         ({"valid": "0\n"}, "valid, line 1: expected two columns"),
-        ({"valid": ""}, "valid is empty"),
+        ({"valid": ""}, "valid: The file is empty"),
         ({"vocab": "0\tz\n"}, "vocab, line 1: 'z' is not in"),
     ],
 )
@@ -44,13 +44,19 @@ def test_a_bad_file_is_named(tmp_path, changes, message):
         read_published_split(write(tmp_path, **changes), CHAIN)
 
 
+def codes(pairs):
+    """One number a pair, as a million tuples take seconds to make."""
+    return set((pairs.astype("int64") @ [1 << 32, 1]).tolist())
+
+
 def test_the_published_split_is_of_the_bundled_nouns(data_dir):
     nouns = read_hierarchy("wordnet:hypernym")
     split = read_published_split(data_dir / "wordnet_split", nouns)
-    assert as_set(split.train.edges()) == as_set(nouns.reduction())
+    assert codes(split.train.edges()) == codes(nouns.reduction())
     with pytest.warns(DataWarning, match="rebuilt from the 25% file"):
-        half = as_set(read_published_split(data_dir / "wordnet_split", nouns, 50).train.edges())
+        half = codes(read_published_split(data_dir / "wordnet_split", nouns, 50).train.edges())
     assert len(half) == 84_363 + (661_127 - 84_363) // 2
+    held_out = codes(nouns.closure()) - half
     for part in (split.dev["is_a"], split.test["is_a"]):
         assert (len(part.true), len(part.false)) == (28_838, 288_380)
-        assert as_set(part.true) <= as_set(nouns.closure()) - half
+        assert codes(part.true) <= held_out

@@ -35,3 +35,8 @@ def test_a_short_line_is_named(tmp_path):
     (tmp_path / "f").write_text("a,is_a,b\nc,is_a,d\ne,f\n")
     with pytest.raises(InputError, match="f: Line 3 is not a fact"):
         read_questions(tmp_path / "f", "is_a")
+
+
+def test_a_given_encoding_rules(tmp_path):
+    (tmp_path / "f").write_text("café,drink\n", "cp850")
+    assert read_questions(tmp_path / "f", "r", "cp850") == [(1, "café", "r", "drink")]

@@ -253,3 +253,9 @@ def test_choosing_a_sheet(read):
         read(data, sheet="Three")
     with pytest.raises(InputError, match="damaged"):
         read(data[:-99])
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_a_comma_in_every_name_is_no_separator(read, separator):
+    edges = {(f"{name}, Ann", "Doe, Jo") for name in ("Kim", "Lee", "Rossi")}
+    assert read("".join(f"{separator.join(edge)}\n" for edge in sorted(edges))).edges == edges

@@ -21,8 +21,8 @@ dog,near,cat
 
 @pytest.fixture
 def write(tmp_path):
-    def write(text):
-        (tmp_path / "data.csv").write_text(text)
+    def write(text, encoding="utf-8"):
+        (tmp_path / "data.csv").write_text(text, encoding)
         return f"--data={tmp_path / 'data.csv'}"
 
     return write
@@ -53,6 +53,25 @@ def test_people_get_sentences_and_a_warning_about_the_direction(write, capsys):
     assert not err
 
 
+@pytest.mark.parametrize(
+    ("name", "saved", "named"),
+    [
+        ("tea", "ascii", "utf-8"),
+        ("café", "utf-8", "utf-8"),
+        ("café", "utf-8-sig", "utf-8"),
+        ("tea", "utf-16", "utf-16"),
+        ("tea", "utf-16-be", "utf-16-be"),
+        ("café", "cp1252", "cp1252"),
+    ],
+)
+def test_the_encoding_is_named(write, capsys, name, saved, named):
+    data = write(f"child,parent\n{name},drink\n", saved)
+    COMMAND.main([data])
+    assert capsys.readouterr().out.startswith(f"data.csv: table in {named}, separated")
+    COMMAND.main([data, "--json"])
+    assert json.loads(capsys.readouterr().out)["encoding"] == named
+
+
 def test_relations_are_listed_even_if_none_can_be_chosen(write, capsys):
     COMMAND.main([write("head,relation,tail\na,eats,b\nb,fears,c\n"), "--json"])
     out, err = capsys.readouterr()
@@ -64,7 +83,8 @@ def test_relations_are_listed_even_if_none_can_be_chosen(write, capsys):
 
 
 def test_control_characters_do_not_reach_the_terminal(write, capsys):
-    COMMAND.main([write("head,relation,tail\n\x1b[31ma,is_a,b\nb,is_a,\x1b[31ma\nb,\x1b]0;x,c\n")])
+    text = "head,relation,tail\n\x1b[31ma,is_a,b\nb,is_a,\x1b[31ma\nb,\x1b]0;x,c\n"
+    COMMAND.main([write(text), "--encoding=utf-8"])
     shown = "".join(capsys.readouterr())
     assert "\x1b" not in shown
     assert "\\x1b[31ma is_a b" in shown

@@ -21,11 +21,16 @@ def check_exists(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: There is no such file. Check the path.")
 
 
-def parsed(path: str | os.PathLike[str], parse: Callable[[str], _Result], advice: str) -> _Result:
+def parsed(
+    path: str | os.PathLike[str],
+    parse: Callable[[str], _Result],
+    advice: str,
+    encoding: str | None = None,
+) -> _Result:
     """Returns what `parse` makes of a file's text. `advice` says what an empty one should hold."""
     check_exists(path)
     try:
-        text, _, guesses = decode(files.load(Path(path))[0])
+        text, _, guesses = decode(files.load(Path(path))[0], encoding)
         if not text.strip():
             raise InputError(f"The file is empty. {advice}")
         result = parse(text)

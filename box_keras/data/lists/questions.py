@@ -26,7 +26,9 @@ class Question(NamedTuple):
     tail: str
 
 
-def read_questions(path: str | os.PathLike[str], relation: str) -> list[Question]:
+def read_questions(
+    path: str | os.PathLike[str], relation: str, encoding: str | None = None
+) -> list[Question]:
     """Reads a CSV or TSV file, in order and with repeats.
 
     A header, if there is one, may name the columns in any order, among others.
@@ -34,9 +36,10 @@ def read_questions(path: str | os.PathLike[str], relation: str) -> list[Question
     Args:
         path: The file.
         relation: For the rows that name none.
+        encoding: The text's encoding, if it is guessed wrongly.
     """
     advice = "Write one fact a line: head, relation, tail."
-    return parsed(path, lambda text: _questions(delimited.split(text), relation), advice)
+    return parsed(path, lambda text: _questions(delimited.split(text), relation), advice, encoding)
 
 
 def _questions(grid: Grid, relation: str) -> list[Question]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from box_keras.data import formats
 from box_keras.data.draft import Draft
 from box_keras.data.json import syntax
-from box_keras.data.lines import clean, is_comment, lines
+from box_keras.data.lines import clean, is_comment, lines, opening_lines
 from box_keras.data.lists.plain_text import TITLE_ROWS, parsed
 from box_keras.data.tables import delimited
 from box_keras.errors import InputError
@@ -18,6 +18,7 @@ from box_keras.messages import quoted, unguarded
 
 _TERM, _DEFINITION = ("term", "name", "label"), ("definition", "description", "gloss")
 _KNOWN = frozenset([*_TERM, *_DEFINITION, "id", "rank", "parent"])
+_QUOTED_PAIR = re.compile(r'"[^\t]*"\t"[^\t]*"')
 
 Fields = dict[str, str]
 
@@ -30,15 +31,15 @@ class NewTerm(NamedTuple):
     id: str = ""
 
 
-def read_terms(path: str | os.PathLike[str]) -> list[NewTerm]:
+def read_terms(path: str | os.PathLike[str], encoding: str | None = None) -> list[NewTerm]:
     """Reads one term a line, with a definition after a tab; or a table or JSON list with names."""
-    return parsed(path, _terms, "Write one term a line.")
+    return parsed(path, _terms, "Write one term a line.", encoding)
 
 
-def read_proposals(path: str | os.PathLike[str]) -> Draft | None:
+def read_proposals(path: str | os.PathLike[str], encoding: str | None = None) -> Draft | None:
     """Returns each term's best-ranked parents, if the file has the columns that `place` writes."""
     try:
-        records = parsed(path, lambda text: list(_records(text, ("rank",))), "")
+        records = parsed(path, lambda text: list(_records(text, ("rank",))), "", encoding)
     except InputError:
         return None  # the general reader says what is wrong, or knows the format
     if not records or not {"term", "rank", "parent"} <= set(records[0][1]):
@@ -129,12 +130,17 @@ def _texts(item: dict[str, Any]) -> Fields:
 
 
 def _lines(text: str) -> Iterator[tuple[str, Fields]]:
-    """A first line `term` makes the file a table of one column, in which quotes enclose cells."""
+    """Quotes are part of a name, unless the first line is `term` or they enclose every cell."""
     header = re.findall(r"\w+", text.partition("\n")[0].casefold())
     is_table = header[:1] == ["term"] and _KNOWN.issuperset(header)
+    is_quoted = is_table or all(map(_QUOTED_PAIR.fullmatch, opening_lines(text)))
     for number, line in itertools.islice(enumerate(lines(text), 1), is_table, None):
         term, _, definition = map(clean, line.partition("\t"))
-        if is_table and len(term) > 1 and term[0] == term[-1] == '"':
-            term = term[1:-1].replace('""', '"')
+        if is_quoted:
+            term, definition = _unquoted(term), _unquoted(definition)
         if line.strip() and not is_comment(line):
             yield f"Line {number:,}", {"term": term, "definition": definition}
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
