@@ -4,7 +4,7 @@ import importlib
 import sys
 
 COMMANDS = {
-    "fit": "train boxes on a hierarchy, evaluate them and export a SavedModel",
+    "fit": "embed a hierarchy as boxes, evaluate them and export a SavedModel",
     "describe": "show how a data file is understood",
     "query": "ask an exported model",
     "evaluate": "measure an exported model against its hierarchy",

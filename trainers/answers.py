@@ -26,6 +26,7 @@ class Request(NamedTuple):
     words: list[str]
     relation: str
     limit: int | None
+    encoding: str | None
 
 
 def probability(space: "Space", request: Request) -> Answer:
@@ -39,7 +40,7 @@ def facts(space: "Space", request: Request) -> Answer:
     from box_keras.data.lists.questions import read_questions
 
     path, table = request.words[0], space.hierarchy.index.table
-    asked = read_questions(path, request.relation)
+    asked = read_questions(path, request.relation, request.encoding)
     known = [q.head in table and q.tail in table and q.relation in space.relations for q in asked]
     unknown = [question for question, ok in zip(asked, known, strict=True) if not ok]
     for question in unknown[:_EXPLAINED]:

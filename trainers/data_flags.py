@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from box_keras.data.reading import Reading
     from box_keras.graphs.hierarchy import Hierarchy
 
+_ENCODING = "The text's encoding, such as cp1250, if it is guessed wrongly."
 _TEXT_FLAGS = {
     "data": "A table, path list, JSON file, NCBI dump or ontology; or wordnet:hypernym, "
     "wordnet:meronym, wordnet:joint or wordnet:mammals.",
@@ -25,11 +26,16 @@ _TEXT_FLAGS = {
     "no_parent": "The values that mean no parent, as in 0,NULL. An empty cell always does.",
     "direction": f"{' or '.join(DIRECTIONS)}. reverse swaps the ends of every fact; forward "
     "confirms them as read.",
-    "encoding": "The text's encoding, such as cp1250, if it is guessed wrongly.",
+    "encoding": _ENCODING,
     "relations": "The relations to use, each NAME or NEW=OLD, as in is_a=_hypernym,part_of. By "
     "default is_a, part_of and has_part.",
     "transitive": "Relations that are transitive although the file does not say so.",
 }
+
+
+def define_encoding_flag(values: flags.FlagValues) -> None:
+    """For a command that reads a small list, and no hierarchy."""
+    flags.DEFINE_string("encoding", None, _ENCODING, flag_values=values)
 
 
 def define_data_flags(values: flags.FlagValues) -> None:

@@ -39,7 +39,7 @@ def define_flags(values: flags.FlagValues) -> None:
     text = "The folder that gets the next version, if not the model's own."
     flags.DEFINE_string("export_dir", None, text, flag_values=values)
     flags.DEFINE_bool("dry_run", False, "Report, but export nothing.", flag_values=values)
-    text = "Train anew with the model's settings. Rows are kept, but every box moves."
+    text = "Fit anew with the model's settings. Rows are kept, but every box moves."
     flags.DEFINE_bool("refit", False, text, flag_values=values)
     flags.DEFINE_integer("dim", None, "With --refit, another dim.", 1, flag_values=values)
     flags.DEFINE_integer("seed", 0, "Seeds the places of new boxes.", 0, flag_values=values)

@@ -1,4 +1,4 @@
-"""Trains boxes or a baseline on a hierarchy, measures the model, and exports a SavedModel.
+"""Embeds a hierarchy as boxes or by a baseline, measures the model, and exports a SavedModel.
 
 box-keras fit --data=plants.obo --export_dir=saved_models/plants
 box-keras fit --flagfile=trainers/configs/paper_hypernym.flags

@@ -22,6 +22,7 @@ from box_keras.messages import printable
 from box_keras.space.export.versions import newest
 from box_keras.storage import draft_of, write_whole
 from trainers.command import Command, note, required
+from trainers.data_flags import define_encoding_flag
 from trainers.model_flags import define_model_flag, load_model
 from trainers.output import define_csv_flag, print_rows, style_of, write_csv
 from trainers.progress_bar import ProgressBar
@@ -48,6 +49,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("limit", 5, "The most parents for each term.", 1, flag_values=values)
     text = "A model on the Hugging Face hub, or a folder, with tokenizer.json and onnx/model.onnx."
     flags.DEFINE_string("encoder", DEFAULT_ENCODER, text, flag_values=values)
+    define_encoding_flag(values)
     define_csv_flag(values)
 
 
@@ -84,7 +86,8 @@ def _terms(values: flags.FlagValues) -> list["NewTerm"]:
         raise InputError("Give either --term, perhaps with --definition and --id, or --terms.")
     from box_keras.data.lists.terms import NewTerm, read_terms
 
-    return read_terms(values["terms"].value) if values["terms"].value else [NewTerm(*one)]
+    path = values["terms"].value
+    return read_terms(path, values["encoding"].value) if path else [NewTerm(*one)]
 
 
 COMMAND = Command(__doc__, define_flags, run)

@@ -25,6 +25,7 @@ from box_keras.data.lists.plain_text import check_exists
 from box_keras.errors import InputError
 from trainers import answers
 from trainers.command import Command, note
+from trainers.data_flags import define_encoding_flag
 from trainers.model_flags import define_model_flag, load_model
 from trainers.output import define_csv_flag, print_rows, style_of
 
@@ -63,6 +64,7 @@ def define_flags(values: flags.FlagValues) -> None:
         lower_bound=1,
         flag_values=values,
     )
+    define_encoding_flag(values)
     define_csv_flag(values)
 
 
@@ -82,7 +84,8 @@ def run(values: flags.FlagValues, words: list[str]) -> None:
             f"{', '.join(_WITHOUT_BOXES)}."
         )
     relation = space.relations[space.hierarchy.slot(values["relation"].value)]
-    columns, rows = verb.answer(space, answers.Request(words[1:], relation, limit))
+    request = answers.Request(words[1:], relation, limit, values["encoding"].value)
+    columns, rows = verb.answer(space, request)
     if limit and len(rows) > limit:
         note(f"Showing {limit:,} of {len(rows):,} rows.")
     print_rows(columns, rows[:limit], style)

@@ -87,7 +87,7 @@ def extend(
         space: It is left as it is.
         hierarchy: The complete newer hierarchy. What it lacks is removed.
         add: Instead, only further facts. They may name old entities by label.
-        refit: Train anew, with the model's settings. Rows are kept, but every box moves.
+        refit: Fit anew, with the model's settings. Rows are kept, but every box moves.
         seed: The same seed gives the same boxes.
         **options: With `refit`, any other arguments of `fit`.
 
@@ -130,7 +130,7 @@ def extend(
     for facts, what in (false_facts, "false facts hold"), (result.missed_facts, "new facts fail"):
         if facts:
             example = quoted(" ".join(facts[0]))
-            remedy = "Raise `dim`, or train longer" if refit else "To train anew, use refit"
+            remedy = "Raise `dim`, or train longer" if refit else "To fit anew, use refit"
             text = f"{len(facts):,} {what} after this change, such as {example}. {remedy}."
             warnings.warn(text, DataWarning, stacklevel=2)
     return result

@@ -118,6 +118,12 @@ def test_a_file_of_facts_keeps_every_row(query, tmp_path):
     ]
 
 
+def test_the_encoding_of_a_file_of_facts_can_be_given(query, tmp_path):
+    (tmp_path / "facts.csv").write_text("Šokėjas,Goods\n", encoding="cp1257")
+    (row,) = query("facts", tmp_path / "facts.csv", "--encoding=cp1257")
+    assert row["head"] == "Šokėjas"
+
+
 def test_all_boxes_load_without_pickle(query, tmp_path):
     query("boxes", tmp_path / "all.npz")
     arrays = np.load(tmp_path / "all.npz", allow_pickle=False)

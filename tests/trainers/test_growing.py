@@ -82,6 +82,7 @@ def test_extend_accepts_what_place_prints_and_writes(run, model):
         (["extend", "--add=few.csv", "--dim=9"], "needs refit"),
         (["place"], "either --term"),
         (["place", "--terms=few.csv", "--definition=x"], "either --term"),
+        (["place", "--terms=few.csv", "--encoding=klingon"], "Unknown encoding 'klingon'"),
         (["place", "--term=x", "--output=missing/p.csv"], "Cannot write"),
         (["place", "--term=x", "--encoder=model"], "model is no encoder"),
     ],
