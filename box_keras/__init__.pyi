@@ -10,9 +10,10 @@ from .graphs.hierarchy import Hierarchy as Hierarchy
 from .layers.baselines.riemannian_adam import RiemannianAdam as RiemannianAdam
 from .layers.derived_embedding import DerivedBoxEmbedding as DerivedBoxEmbedding
 from .layers.embedding import BoxEmbedding as BoxEmbedding
-from .layers.gumbel_intersection import GumbelIntersection as GumbelIntersection
 from .layers.initializers import NestedLayout as NestedLayout
 from .layers.initializers import UniformBoxes as UniformBoxes
+from .layers.intersections import GumbelIntersection as GumbelIntersection
+from .layers.intersections import SoftIntersection as SoftIntersection
 from .layers.joint_nodes import JointNodes as JointNodes
 from .layers.label_head import BoxLabelHead as BoxLabelHead
 from .layers.log_volume import LogVolume as LogVolume
@@ -20,7 +21,6 @@ from .layers.losses import BoxLoss as BoxLoss
 from .layers.projection import BoxProjection as BoxProjection
 from .layers.regularizers import VolumeRegularizer as VolumeRegularizer
 from .layers.score import BoxScore as BoxScore
-from .layers.soft_intersection import SoftIntersection as SoftIntersection
 from .models import Architecture as Architecture
 from .models import build_baseline as build_baseline
 from .models import build_joint_model as build_joint_model

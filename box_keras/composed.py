@@ -11,8 +11,7 @@ from keras import ops
 from box_keras.errors import InputError, reason_of
 from box_keras.geometry.numerics import Tensor
 from box_keras.graphs import joint
-from box_keras.layers.log_volume import LogVolume
-from box_keras.layers.score import BoxScore
+from box_keras.layers.log_volume import VolumeLayer
 
 _FEWEST_PAIRS, _MOST_PAIRS = 64, 1024  # for each relation
 _TOLERANCE = 1e-4  # of log P, both absolute and relative
@@ -26,7 +25,7 @@ def layers_in(model: keras.Model, kind: Any) -> list[Any]:
 
 def volume_scales(model: keras.Model) -> list[tuple[float, float]]:
     """Returns each different (temperature, beta) with which a model measures volumes."""
-    layers = layers_in(model, BoxScore | LogVolume)
+    layers = layers_in(model, VolumeLayer)
     return list(dict.fromkeys((layer.temperature, layer.beta) for layer in layers))
 
 

@@ -18,31 +18,32 @@ import box_keras
 from box_keras.errors import BoxKerasError, InputError
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note
+from trainers.flag import Flag
 from trainers.output import print_rows
 
 if TYPE_CHECKING:
     from trainers.gpu_check.comparison import Outcome
 
+_BACKENDS, _DATA = ("tensorflow", "jax"), ("wordnet:hypernym", "wordnet:mammals")
 _COLUMNS = ("work", "device", "agrees", "difference", "million_pairs_a_second")
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    text = "Keras's backend. On jax only the layers can be checked."
-    flags.DEFINE_enum("backend", "tensorflow", ("tensorflow", "jax"), text, flag_values=values)
-    text = "The bundled hierarchy whose size the work has."
-    data = ("wordnet:hypernym", "wordnet:mammals")
-    flags.DEFINE_enum("data", data[0], data, text, flag_values=values)
+FLAGS = (
+    Flag(
+        "backend", _BACKENDS, "Keras's backend. On jax only the layers are checked.", _BACKENDS[0]
+    ),
+    Flag("data", _DATA, "The bundled hierarchy whose size the work has.", _DATA[0]),
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    backend = os.environ["KERAS_BACKEND"] = values["backend"].value
+    backend = os.environ["KERAS_BACKEND"] = values.backend
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     keep_freed_memory()
     gpu = _gpu(backend)
     from trainers.gpu_check.comparison import TOLERANCE, compared
 
     found, devices = [], ["cpu:0", *([gpu.device] if gpu else [])]
-    for name, work in _works(backend, values["data"].value).items():
+    for name, work in _works(backend, values.data).items():
         note(f"Checking {name}")
         found += compared(name, work, devices)
     rows = [
@@ -51,7 +52,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         | {"million_pairs_a_second": round(one.pairs_a_second / 1e6, 2)}
         for one in found
     ]
-    print_rows(_COLUMNS, rows, "json" if values["json"].value else "table")
+    print_rows(_COLUMNS, rows, "json" if values.json else "table")
     if gpu is None:
         remedy = 'pip install ".[gpu]"' if backend == "tensorflow" else "install JAX for CUDA"
         raise InputError(
@@ -99,7 +100,7 @@ def _works(backend: str, data: str) -> dict[str, Callable[[], "Outcome"]]:
     return works
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

@@ -14,6 +14,7 @@ from absl import flags
 
 from box_keras.errors import BoxKerasError, DataWarning, InputError
 from box_keras.messages import printable
+from trainers.flag import Flag, defined
 from trainers.signals import exit_status, sigterm_as_ctrl_c
 
 
@@ -23,14 +24,14 @@ class Command:
 
     Attributes:
         usage: The text above the flags in `--help`.
-        define_flags: Adds the command's flags to the given set.
+        table: Its flags, but for `--json`, which every command has.
         run: Does the work, given the parsed flags and the words that are no flags.
             It imports TensorFlow only once it has checked them.
         takes_words: Whether such words are allowed.
     """
 
     usage: str
-    define_flags: Callable[[flags.FlagValues], None]
+    table: Sequence[Flag]
     run: Callable[[flags.FlagValues, list[str]], None]
     takes_words: bool = False
 
@@ -60,9 +61,7 @@ class Command:
             sys.exit(exit_status(stop))
 
     def _dispatch(self, arguments: Sequence[str]) -> None:
-        values = flags.FlagValues()
-        self.define_flags(values)
-        flags.DEFINE_bool("json", False, "Print the result as JSON.", flag_values=values)
+        values = defined([*self.table, Flag("json", bool, "Print the result as JSON.", False)])
         if {"--help", "-h"} & set(arguments):
             print(_help(self.usage, values))
             return

@@ -9,13 +9,14 @@ from box_keras.data.lists.plain_text import check_exists
 from box_keras.data.options import CYCLES, DIRECTIONS, FORMATS, ReadOptions
 from box_keras.messages import printable
 from trainers.command import note, required
+from trainers.flag import Flag
 
 if TYPE_CHECKING:
     from box_keras.data.reading import Reading
     from box_keras.graphs.hierarchy import Hierarchy
 
-_ENCODING = "The text's encoding, such as cp1250, if it is guessed wrongly."
-_TEXT_FLAGS = {
+ENCODING = Flag("encoding", str, "The text's encoding, such as cp1250, if it is guessed wrongly.")
+_TEXTS = {
     "data": "A table, path list, JSON file, NCBI dump or ontology; or wordnet:hypernym, "
     "wordnet:meronym, wordnet:joint or wordnet:mammals.",
     "format": f"The file's format, if its content misleads: {', '.join(FORMATS)}.",
@@ -26,34 +27,17 @@ _TEXT_FLAGS = {
     "no_parent": "The values that mean no parent, as in 0,NULL. An empty cell always does.",
     "direction": f"{' or '.join(DIRECTIONS)}. reverse swaps the ends of every fact; forward "
     "confirms them as read.",
-    "encoding": _ENCODING,
     "relations": "The relations to use, each NAME or NEW=OLD, as in is_a=_hypernym,part_of. By "
     "default is_a, part_of and has_part.",
     "transitive": "Relations that are transitive although the file does not say so.",
+    "header": "The table's first row has column names. --noheader says that it is data.",
 }
-
-
-def define_encoding_flag(values: flags.FlagValues) -> None:
-    """For a command that reads a small list, and no hierarchy."""
-    flags.DEFINE_string("encoding", None, _ENCODING, flag_values=values)
-
-
-def define_data_flags(values: flags.FlagValues) -> None:
-    for name, text in _TEXT_FLAGS.items():
-        flags.DEFINE_string(name, None, text, flag_values=values)
-    flags.DEFINE_bool(
-        "header",
-        None,
-        "The table's first row has column names. --noheader says that it is data.",
-        flag_values=values,
-    )
-    flags.DEFINE_enum(
-        "cycles",
-        "merge",
-        CYCLES,
-        "merge treats the members of a cycle as equivalent; error refuses the file.",
-        flag_values=values,
-    )
+_CYCLES = "merge treats the members of a cycle as equivalent; error refuses the file."
+DATA_FLAGS = (
+    *(Flag(name, bool if name == "header" else str, text) for name, text in _TEXTS.items()),
+    ENCODING,
+    Flag("cycles", CYCLES, _CYCLES, "merge"),
+)
 
 
 def given_flags(values: flags.FlagValues) -> dict[str, Any]:

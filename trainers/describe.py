@@ -23,7 +23,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     if reading.problem:
         summary["warnings"] = [*reading.warnings, reading.problem]
         note(printable(f"warning: {reading.problem}"))
-    if values["json"].value:
+    if values.json:
         print(json.dumps(summary, indent=2))
         return
     lines = [*data_flags.opening(reading), f"{summary['entities']:,} entities", ""]
@@ -50,7 +50,7 @@ def _use(name: str, found: dict[str, Any]) -> str:
     return ", ".join(notes)
 
 
-COMMAND = Command(__doc__, data_flags.define_data_flags, run)
+COMMAND = Command(__doc__, data_flags.DATA_FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

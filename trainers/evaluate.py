@@ -15,8 +15,9 @@ from absl import flags
 
 from trainers.answers import LABELLED_FACT, labelled_fact
 from trainers.command import Command, note
+from trainers.flag import Flag
 from trainers.metrics_text import print_metrics
-from trainers.model_flags import define_model_flag, load_model
+from trainers.model_flags import MODEL_DIR, load_model
 from trainers.output import Row, print_rows, write_csv
 
 if TYPE_CHECKING:
@@ -24,32 +25,23 @@ if TYPE_CHECKING:
 
 _COLUMNS = (*LABELLED_FACT, "error")
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    flags.DEFINE_bool(
-        "all_heads",
-        False,
-        "Above 20,000 entities, use every head rather than 10,000.",
-        flag_values=values,
-    )
-    flags.DEFINE_integer(
-        "wrong", 0, "List up to this many wrong pairs.", lower_bound=0, flag_values=values
-    )
-    flags.DEFINE_string(
-        "wrong_file", None, "Write all wrong pairs to this CSV file.", flag_values=values
-    )
+FLAGS = (
+    MODEL_DIR,
+    Flag("all_heads", bool, "Above 20,000 entities, use every head rather than 10,000.", False),
+    Flag("wrong", int, "List up to this many wrong pairs.", 0, least=0),
+    Flag("wrong_file", str, "Write all wrong pairs to this CSV file."),
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    space, all_heads = load_model(values), values["all_heads"].value
+    space, all_heads = load_model(values), values.all_heads
     metrics = space.metrics | {"all_pairs": space.evaluate(all_heads)}
-    wrong = list(itertools.islice(_wrong_rows(space, all_heads), values["wrong"].value))
-    if path := values["wrong_file"].value:
+    wrong = list(itertools.islice(_wrong_rows(space, all_heads), values.wrong))
+    if path := values.wrong_file:
         with open(path, "w", encoding="utf-8-sig", newline="") as stream:
             count = write_csv(stream, _COLUMNS, _wrong_rows(space, all_heads))
         note(f"Wrote {count:,} wrong pairs to {path}")
-    if values["json"].value:
+    if values.json:
         print(
             json.dumps(
                 {"thresholds": space.thresholds, "metrics": metrics, "wrong": wrong}, indent=2
@@ -57,7 +49,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         )
         return
     print_metrics(metrics, space.thresholds)
-    if values["wrong"].value:
+    if values.wrong:
         print("Wrong pairs")
         print_rows(_COLUMNS, wrong)
 
@@ -68,7 +60,7 @@ def _wrong_rows(space: "Space", all_heads: bool) -> Iterator[Row]:
         yield labelled_fact(space, fact) | {"error": error}
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

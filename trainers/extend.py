@@ -20,8 +20,9 @@ from box_keras.messages import listed, printable
 from box_keras.space.export.versions import check_exportable, newest
 from trainers import data_flags
 from trainers.command import Command, note, required
+from trainers.flag import Flag
 from trainers.metrics_text import print_metrics
-from trainers.model_flags import define_model_flag, load_model
+from trainers.model_flags import MODEL_DIR, load_model
 
 if TYPE_CHECKING:
     from box_keras.graphs.hierarchy import Hierarchy
@@ -30,28 +31,25 @@ if TYPE_CHECKING:
 
 _SHOWN = 10
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    text = "A file with only further facts, or the proposals that place wrote."
-    flags.DEFINE_string("add", None, text, flag_values=values)
-    data_flags.define_data_flags(values)
-    text = "The folder that gets the next version, if not the model's own."
-    flags.DEFINE_string("export_dir", None, text, flag_values=values)
-    flags.DEFINE_bool("dry_run", False, "Report, but export nothing.", flag_values=values)
-    text = "Fit anew with the model's settings. Rows are kept, but every box moves."
-    flags.DEFINE_bool("refit", False, text, flag_values=values)
-    flags.DEFINE_integer("dim", None, "With --refit, another dim.", 1, flag_values=values)
-    flags.DEFINE_integer("seed", 0, "Seeds the places of new boxes.", 0, flag_values=values)
+FLAGS = (
+    MODEL_DIR,
+    Flag("add", str, "A file with only further facts, or the proposals that place wrote."),
+    *data_flags.DATA_FLAGS,
+    Flag("export_dir", str, "The folder that gets the next version, if not the model's own."),
+    Flag("dry_run", bool, "Report, but export nothing.", False),
+    Flag("refit", bool, "Fit anew with the same settings. Rows stay, but every box moves.", False),
+    Flag("dim", int, "With --refit, another dim.", least=1),
+    Flag("seed", int, "Seeds the places of new boxes.", 0, least=0),
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    added, whole = values["add"].value, values["data"].value
+    added, whole = values.add, values.data
     if bool(added) == bool(whole):
         raise InputError("Give either --data, the complete newer hierarchy, or --add, more facts.")
     data_flags.check_source(added or whole)
-    folder = values["export_dir"].value or newest(required(values, "model_dir")).parent
-    if not values["dry_run"].value:
+    folder = values.export_dir or newest(required(values, "model_dir")).parent
+    if not values.dry_run:
         check_exportable(folder)
     old = load_model(values)
     newer, more = (None, _additions(values, old)) if added else (_newer(values, old), None)
@@ -63,8 +61,8 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     if whole:
         space.settings["flags"] = old.settings.get("flags", {}) | data_flags.given_flags(values)
     is_same = not any(result.counts().values()) and _texts(old) == _texts(space)
-    version = None if values["dry_run"].value or is_same else str(space.export(folder))
-    if values["json"].value:
+    version = None if values.dry_run or is_same else str(space.export(folder))
+    if values.json:
         print(json.dumps({"export": version, **_lists(result), "metrics": space.metrics}, indent=2))
         return
     _print_changes(result)
@@ -79,7 +77,7 @@ def _additions(values: flags.FlagValues, old: "Space") -> "Hierarchy":
     from box_keras.data.lists.additions import read_additions
 
     _default(values, "relations", old.settings.get("flags", {}).get("relations"))
-    return read_additions(values["add"].value, old.hierarchy, data_flags.flagged_options(values))
+    return read_additions(values.add, old.hierarchy, data_flags.flagged_options(values))
 
 
 def _newer(values: flags.FlagValues, old: "Space") -> "Hierarchy":
@@ -98,7 +96,7 @@ def _newer(values: flags.FlagValues, old: "Space") -> "Hierarchy":
             if name in old.relations or (name and "relations" not in stored):
                 wanted[one.name] = name
         if wanted and wanted != {one.name: one.used_as for one in reading.relations if one.used_as}:
-            values["relations"].value = ",".join(f"{name}={was}" for was, name in wanted.items())
+            values.relations = ",".join(f"{name}={was}" for was, name in wanted.items())
             reading = data_flags.read_flagged(values)
     return data_flags.told(reading)
 
@@ -153,7 +151,7 @@ def _print_changes(result: "Extension") -> None:
     print()
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

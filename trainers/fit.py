@@ -22,10 +22,11 @@ from box_keras.training.cluster import MULTI_WORKER, STRATEGIES, check_tf_config
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
+from trainers.flag import REPEATED, Flag
 from trainers.metrics_text import print_metrics
 from trainers.output import Row, print_rows
 from trainers.progress_bar import ProgressBar
-from trainers.settings_flags import define_settings_flags, flagged_settings
+from trainers.settings_flags import SETTINGS_FLAGS, flagged_settings
 from trainers.signals import ended_at_once
 
 if TYPE_CHECKING:
@@ -34,62 +35,42 @@ if TYPE_CHECKING:
 
 _ANSWER_COLUMNS = ("head", "relation", "tail", "holds", "probability")
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    data_flags.define_data_flags(values)
-    flags.DEFINE_string(
-        "export_dir", None, "The folder that gets the next version.", flag_values=values
-    )
-    text = "The length of the lists that the export's ancestors and descendants serve."
-    flags.DEFINE_integer("k", DEFAULT_K, text, 1, MOST_K, flag_values=values)
-    flags.DEFINE_string(
-        "run_dir",
-        None,
-        "A folder for TensorBoard's logs and a checkpoint, from which the same command resumes.",
-        flag_values=values,
-    )
-    text = "An entity whose box TensorBoard shows as it trains. May be repeated. Needs --run_dir."
-    flags.DEFINE_multi_string("watch", [], text, flag_values=values)
-    flags.DEFINE_enum(
-        "strategy",
-        None,
-        STRATEGIES,
-        "Train on all of this machine's GPUs, or on the workers that TF_CONFIG names.",
-        flag_values=values,
-    )
-    flags.DEFINE_multi_string(
-        "ask",
-        [],
-        "A fact to ask the export, as in 'dog is_a animal'. May be repeated.",
-        flag_values=values,
-    )
-    define_settings_flags(values)
+FLAGS = (
+    *data_flags.DATA_FLAGS,
+    Flag("export_dir", str, "The folder that gets the next version."),
+    Flag("k", int, "How many ancestors or descendants the export lists.", DEFAULT_K, 1, MOST_K),
+    Flag("run_dir", str, "For TensorBoard's logs, and a checkpoint that the same command resumes."),
+    Flag("watch", REPEATED, "With --run_dir, an entity for TensorBoard to draw. Repeatable.", []),
+    Flag("strategy", STRATEGIES, "Train on all of this machine's GPUs, or on TF_CONFIG's workers."),
+    Flag("ask", REPEATED, "A fact to ask the export, as in 'dog is_a animal'. Repeatable.", []),
+    *SETTINGS_FLAGS,
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
     settings = Settings(**flagged_settings(values))
     required(values, "data")
-    export_dir, run_dir = required(values, "export_dir"), values["run_dir"].value or None
-    strategy = values["strategy"].value
+    export_dir, run_dir = required(values, "export_dir"), values.run_dir or None
+    strategy = values.strategy
     is_chief = strategy != MULTI_WORKER or check_tf_config()
     if is_chief:
         check_exportable(export_dir)
     if is_chief and run_dir:
         check_writable(run_dir)
     hierarchy = data_flags.read_data(values)
-    facts = [_parse_fact(sentence, hierarchy) for sentence in values["ask"].value]
+    facts = [_parse_fact(sentence, hierarchy) for sentence in values.ask]
     if settings.recipe != FAITHFUL:
         keep_freed_memory()
 
-    space = _trained(hierarchy, settings, run_dir, strategy, values["watch"].value)
+    space = _trained(hierarchy, settings, run_dir, strategy, values.watch)
     if not is_chief:
         note("This worker is done. The chief exports the model.")
         return
     given = {name: values[name].value for name in values if values[name].present}
     space.settings["flags"] = given
-    version = space.export(export_dir, values["k"].value)
+    version = space.export(export_dir, values.k)
     answers = _served_answers(version, facts)
-    if values["json"].value:
+    if values.json:
         result = {"export": str(version), "dim": space.dim, "settings": space.settings}
         result |= {"thresholds": space.thresholds, "metrics": space.metrics, "answers": answers}
         print(json.dumps(result, indent=2))
@@ -164,7 +145,7 @@ def _served_answers(version: Path, facts: list[list[str]]) -> list[Row]:
     ]
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

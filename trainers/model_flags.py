@@ -7,15 +7,13 @@ from absl import flags
 import box_keras
 from box_keras.space.export.versions import newest
 from trainers.command import required
+from trainers.flag import Flag
 
 if TYPE_CHECKING:
     from box_keras.space.baseline import BaselineSpace
     from box_keras.space.boxes import BoxSpace
 
-
-def define_model_flag(values: flags.FlagValues) -> None:
-    text = "The folder to which fit exported. Its newest version is used."
-    flags.DEFINE_string("model_dir", None, text, flag_values=values)
+MODEL_DIR = Flag("model_dir", str, "The folder to which fit exported. Its newest version is used.")
 
 
 def load_model(values: flags.FlagValues) -> "BoxSpace | BaselineSpace":

@@ -10,18 +10,17 @@ from absl import flags
 
 from box_keras.errors import InputError
 from box_keras.messages import guarded, printable
+from trainers.flag import Flag
 
 Row = dict[str, Any]
 
-
-def define_csv_flag(values: flags.FlagValues) -> None:
-    flags.DEFINE_bool("csv", False, "Print the result as CSV.", flag_values=values)
+CSV = Flag("csv", bool, "Print the result as CSV.", False)
 
 
 def style_of(values: flags.FlagValues) -> str:
-    if values["json"].value and values["csv"].value:
+    if values.json and values.csv:
         raise InputError("Give either --json or --csv.")
-    return "json" if values["json"].value else "csv" if values["csv"].value else "table"
+    return "json" if values.json else "csv" if values.csv else "table"
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Row], style: str = "table") -> None:

@@ -22,9 +22,10 @@ from box_keras.messages import printable
 from box_keras.space.export.versions import newest
 from box_keras.storage import draft_of, write_whole
 from trainers.command import Command, note, required
-from trainers.data_flags import define_encoding_flag
-from trainers.model_flags import define_model_flag, load_model
-from trainers.output import define_csv_flag, print_rows, style_of, write_csv
+from trainers.data_flags import ENCODING
+from trainers.flag import Flag
+from trainers.model_flags import MODEL_DIR, load_model
+from trainers.output import CSV, print_rows, style_of, write_csv
 from trainers.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
@@ -32,41 +33,38 @@ if TYPE_CHECKING:
 
 _SHOWN = ("term", "id", "rank", "parent", "parent_label", "probability")
 _COLUMNS = (*_SHOWN, "definition")
-_TEXT_FLAGS = {
-    "term": "The name of one new term.",
-    "definition": "Its definition, if it has one.",
-    "id": "The id that extend will give it, if not its name.",
-    "terms": "Instead, a file with one term a line, or a table with the column term, and "
-    "optionally definition and id.",
-    "output": "Also write the proposals to this CSV file.",
-}
+_TERMS = (
+    "Instead, a file with one term a line, or a table with the column term, and optionally "
+    "definition and id."
+)
+_ENCODER = "A model on the Hugging Face hub, or a folder, with tokenizer.json and onnx/model.onnx."
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    for name, text in _TEXT_FLAGS.items():
-        flags.DEFINE_string(name, None, text, flag_values=values)
-    flags.DEFINE_integer("limit", 5, "The most parents for each term.", 1, flag_values=values)
-    text = "A model on the Hugging Face hub, or a folder, with tokenizer.json and onnx/model.onnx."
-    flags.DEFINE_string("encoder", DEFAULT_ENCODER, text, flag_values=values)
-    define_encoding_flag(values)
-    define_csv_flag(values)
+FLAGS = (
+    MODEL_DIR,
+    Flag("term", str, "The name of one new term."),
+    Flag("definition", str, "Its definition, if it has one."),
+    Flag("id", str, "The id that extend will give it, if not its name."),
+    Flag("terms", str, _TERMS),
+    ENCODING,
+    Flag("output", str, "Also write the proposals to this CSV file."),
+    Flag("limit", int, "The most parents for each term.", 5, least=1),
+    Flag("encoder", str, _ENCODER, DEFAULT_ENCODER),
+    CSV,
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    style, output = style_of(values), values["output"].value
+    style, output = style_of(values), values.output
     newest(required(values, "model_dir"))
     terms = _terms(values)
     if output:
         with draft_of(output):  # a wrong path need not wait for the model
             pass
     with contextlib.closing(ProgressBar()) as bar:
-        encoder = box_keras.TextEncoder(
-            values["encoder"].value, lambda *done: bar.show("texts", *done)
-        )
+        encoder = box_keras.TextEncoder(values.encoder, lambda *done: bar.show("texts", *done))
         space = load_model(values)
         placer = box_keras.Placer(space, encoder)
-        found = placer.propose_all(terms, values["limit"].value)
+        found = placer.propose_all(terms, values.limit)
     rows = [
         term._asdict() | {"rank": rank, "parent_label": space.label(one.parent)} | one._asdict()
         for term, proposals in zip(terms, found, strict=True)
@@ -82,15 +80,15 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
 
 def _terms(values: flags.FlagValues) -> list["NewTerm"]:
     one = [clean(values[name].value or "") for name in ("term", "definition", "id")]
-    if any(one) if values["terms"].value else not one[0]:
+    if any(one) if values.terms else not one[0]:
         raise InputError("Give either --term, perhaps with --definition and --id, or --terms.")
     from box_keras.data.lists.terms import NewTerm, read_terms
 
-    path = values["terms"].value
-    return read_terms(path, values["encoding"].value) if path else [NewTerm(*one)]
+    path = values.terms
+    return read_terms(path, values.encoding) if path else [NewTerm(*one)]
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

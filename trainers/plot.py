@@ -24,7 +24,8 @@ from box_keras.views.plots.scene import SCALES
 from box_keras.views.plots.source import boxes_of
 from box_keras.views.plots.volumes import BINS, MOST_BINS, draw_histogram, volume_histogram
 from trainers.command import Command, required
-from trainers.model_flags import define_model_flag, load_model
+from trainers.flag import Flag
+from trainers.model_flags import MODEL_DIR, load_model
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,36 +35,32 @@ _NEIGHBOURS = {
     "children": "The most children to add for each name, those with most children first.",
     "siblings": "The most siblings to add for each name, those with most children first.",
 }
+_DIMS = (
+    "The dimensions to draw, such as 0,1. By default those that best show which boxes are apart."
+)
+_SCALE = "rank keeps only the order of the edges; auto takes it if linear would hide something."
 _OWN_FLAGS = {"boxes": (*_NEIGHBOURS, "dims", "scale"), "volumes": ("bins",)}
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    flags.DEFINE_string("output", None, "The .png, .svg or .pdf file to write.", flag_values=values)
-    flags.DEFINE_string("title", None, "Text above the figure.", flag_values=values)
-    text = "The relations whose boxes to draw, such as is_a,has_part. By default all."
-    flags.DEFINE_list("relations", None, text, flag_values=values)
-    for name, text in _NEIGHBOURS.items():
-        flags.DEFINE_integer(name, None, text, lower_bound=0, flag_values=values)
-    text = (
-        "The dimensions to draw across and up, such as 0,1. By default the pair that best shows "
-        "which boxes are apart."
-    )
-    flags.DEFINE_list("dims", None, text, flag_values=values)
-    text = "rank keeps only the order of the edges; auto takes it if linear would hide something."
-    flags.DEFINE_enum("scale", "auto", SCALES, text, flag_values=values)
-    text = "The number of bins of the histogram."
-    flags.DEFINE_integer("bins", BINS, text, 1, MOST_BINS, flag_values=values)
+FLAGS = (
+    MODEL_DIR,
+    Flag("output", str, "The .png, .svg or .pdf file to write."),
+    Flag("title", str, "Text above the figure."),
+    Flag("relations", list, "Whose boxes to draw, such as is_a,has_part. By default all."),
+    *(Flag(name, int, text, least=0) for name, text in _NEIGHBOURS.items()),
+    Flag("dims", list, _DIMS),
+    Flag("scale", SCALES, _SCALE, "auto"),
+    Flag("bins", int, "The number of bins of the histogram.", BINS, 1, MOST_BINS),
+)
 
 
 def run(values: flags.FlagValues, words: list[str]) -> None:
     _check_request(values, words)
-    output, dims = required(values, "output"), _dims(values["dims"].value)
+    output, dims = required(values, "output"), _dims(values.dims)
     check_output(output)
     require_matplotlib()
     figure, facts = _boxes(values, words[1:], dims) if words[0] == "boxes" else _volumes(values)
     save_figure(figure, output)
-    if values["json"].value:
+    if values.json:
         print(json.dumps({"output": output, **facts}, indent=2))
     else:
         print(f"Wrote {printable(output)}")
@@ -97,7 +94,7 @@ def _dims(texts: list[str] | None) -> list[int] | None:
 def _boxes(
     values: flags.FlagValues, names: list[str], dims: list[int] | None
 ) -> tuple["Figure", dict[str, Any]]:
-    relations, scale = values["relations"].value, values["scale"].value
+    relations, scale = values.relations, values.scale
     counts = {name: values[name].value for name in _NEIGHBOURS}
     scene = box_scene(boxes_of(load_model(values)), names, relations, dims, scale, **counts)
     boxes = [
@@ -108,18 +105,18 @@ def _boxes(
     ]
     facts = {"dims": scene.dims, "scale": scene.scale, "boxes": boxes}
     facts["misleading"] = scene.misleading.tolist()
-    return draw_scene(scene, values["title"].value), facts
+    return draw_scene(scene, values.title), facts
 
 
 def _volumes(values: flags.FlagValues) -> tuple["Figure", dict[str, Any]]:
-    relations, bins = values["relations"].value, values["bins"].value
+    relations, bins = values.relations, values.bins
     histogram = volume_histogram(boxes_of(load_model(values)), relations, bins)
     counts = {relation: some.tolist() for relation, some in histogram.counts.items()}
     facts = {"log10_edges": histogram.edges.tolist(), "counts": counts}
-    return draw_histogram(histogram, values["title"].value), facts
+    return draw_histogram(histogram, values.title), facts
 
 
-COMMAND = Command(__doc__, define_flags, run, takes_words=True)
+COMMAND = Command(__doc__, FLAGS, run, takes_words=True)
 
 if __name__ == "__main__":
     COMMAND.main()

@@ -25,9 +25,10 @@ from box_keras.data.lists.plain_text import check_exists
 from box_keras.errors import InputError
 from trainers import answers
 from trainers.command import Command, note
-from trainers.data_flags import define_encoding_flag
-from trainers.model_flags import define_model_flag, load_model
-from trainers.output import define_csv_flag, print_rows, style_of
+from trainers.data_flags import ENCODING
+from trainers.flag import Flag
+from trainers.model_flags import MODEL_DIR, load_model
+from trainers.output import CSV, print_rows, style_of
 
 
 class _Verb(NamedTuple):
@@ -51,28 +52,20 @@ _VERBS = {
 }
 _WITHOUT_BOXES = ("probability", "facts", "missing_facts")
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    flags.DEFINE_string(
-        "relation", None, "The relation to ask about, if not the first.", flag_values=values
-    )
-    flags.DEFINE_integer(
-        "limit",
-        None,
-        "The most rows: by default all, or 20 missing facts.",
-        lower_bound=1,
-        flag_values=values,
-    )
-    define_encoding_flag(values)
-    define_csv_flag(values)
+FLAGS = (
+    MODEL_DIR,
+    Flag("relation", str, "The relation to ask about, if not the first."),
+    Flag("limit", int, "The most rows: by default all, or 20 missing facts.", least=1),
+    ENCODING,
+    CSV,
+)
 
 
 def run(values: flags.FlagValues, words: list[str]) -> None:
     if not words or words[0] not in _VERBS:
         given = f"{words[0]!r} is no question" if words else "There is no question"
         raise InputError(f"{given}. Start with one of: {', '.join(_VERBS)}. See --help.")
-    verb, style, limit = _VERBS[words[0]], style_of(values), values["limit"].value
+    verb, style, limit = _VERBS[words[0]], style_of(values), values.limit
     if not verb.fewest_words <= len(words) - 1 <= verb.most_words:
         raise InputError(f"Write: {words[0]} {verb.usage}. Put a name with spaces in quotes.")
     if words[0] == "facts":
@@ -83,15 +76,15 @@ def run(values: flags.FlagValues, words: list[str]) -> None:
             f"{words[0]} needs boxes, and this model is a baseline. It answers: "
             f"{', '.join(_WITHOUT_BOXES)}."
         )
-    relation = space.relations[space.hierarchy.slot(values["relation"].value)]
-    request = answers.Request(words[1:], relation, limit, values["encoding"].value)
+    relation = space.relations[space.hierarchy.slot(values.relation)]
+    request = answers.Request(words[1:], relation, limit, values.encoding)
     columns, rows = verb.answer(space, request)
     if limit and len(rows) > limit:
         note(f"Showing {limit:,} of {len(rows):,} rows.")
     print_rows(columns, rows[:limit], style)
 
 
-COMMAND = Command(__doc__, define_flags, run, takes_words=True)
+COMMAND = Command(__doc__, FLAGS, run, takes_words=True)
 
 if __name__ == "__main__":
     COMMAND.main()

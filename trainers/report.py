@@ -13,17 +13,16 @@ from box_keras.storage import draft_of
 from box_keras.views.plots.source import boxes_of
 from box_keras.views.report.page import MAX_ENTITIES, write_report
 from trainers.command import Command, note, required
-from trainers.model_flags import define_model_flag, load_model
+from trainers.flag import Flag
+from trainers.model_flags import MODEL_DIR, load_model
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    define_model_flag(values)
-    flags.DEFINE_string("output", "report.html", "The HTML file to write.", flag_values=values)
-    text = "Show only this entity, with its descendants and its ancestors."
-    flags.DEFINE_string("root", None, text, flag_values=values)
-    text = "Of more entities than this, the upper levels are shown."
-    flags.DEFINE_integer("max_entities", MAX_ENTITIES, text, lower_bound=1, flag_values=values)
-    flags.DEFINE_string("title", None, "By default, the name of the data.", flag_values=values)
+FLAGS = (
+    MODEL_DIR,
+    Flag("output", str, "The HTML file to write.", "report.html"),
+    Flag("root", str, "Show only this entity, with its descendants and its ancestors."),
+    Flag("max_entities", int, "Of more entities, the upper levels are shown.", MAX_ENTITIES, 1),
+    Flag("title", str, "By default, the name of the data."),
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
@@ -35,7 +34,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     shown = write_report(space, output, **options)
     if options["max_entities"] <= shown < len(space.names):
         note("Only the upper levels fit. Choose a branch with --root, or raise --max_entities.")
-    if values["json"].value:
+    if values.json:
         print(
             json.dumps({"output": output, "shown": shown, "entities": len(space.names)}, indent=2)
         )
@@ -43,7 +42,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         print(f"Wrote {printable(output)}, with {shown:,} of {len(space.names):,} entities")
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

@@ -18,6 +18,7 @@ from box_keras.errors import TrainingError
 from box_keras.storage import check_writable, write_whole
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note
+from trainers.flag import REPEATED, Flag
 from trainers.output import print_rows
 from trainers.settings_flags import flagged_split_dir
 
@@ -25,24 +26,14 @@ if TYPE_CHECKING:
     from trainers.paper.cells import Cell
     from trainers.paper.records import Results
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    texts = {
-        "output_dir": "The folder for records, models, tables and figures: by default runs/paper, "
-        "or runs/quick.",
-        "split_dir": "The published hypernym split's folder. Without it, the split is our own.",
-    }
-    for name, text in texts.items():
-        flags.DEFINE_string(name, None, text, flag_values=values)
-    text = "Run only the cells of this name or shell pattern. May be repeated."
-    flags.DEFINE_multi_string("cell", [], text, flag_values=values)
-    texts = {
-        "quick": "Instead, train each model briefly on the mammals.",
-        "list": "Run nothing: show each cell, and how many of its runs are done.",
-        "tables_only": "Run nothing: write the tables from the records that there are.",
-    }
-    for name, text in texts.items():
-        flags.DEFINE_bool(name, False, text, flag_values=values)
+FLAGS = (
+    Flag("output_dir", str, "For all that it writes: by default runs/paper, or runs/quick."),
+    Flag("split_dir", str, "The published hypernym split's folder. Without it, we make our own."),
+    Flag("cell", REPEATED, "Run only the cells of this name or shell pattern. Repeatable.", []),
+    Flag("quick", bool, "Instead, train each model briefly on the mammals.", False),
+    Flag("list", bool, "Run nothing: show each cell, and how many of its runs are done.", False),
+    Flag("tables_only", bool, "Run nothing: write the tables from the present records.", False),
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
@@ -52,22 +43,22 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     from trainers.paper.records import Results
     from trainers.paper.tables import tables
 
-    quick = values["quick"].value
-    results = Results(Path(values["output_dir"].value or f"runs/{'quick' if quick else 'paper'}"))
+    quick = values.quick
+    results = Results(Path(values.output_dir or f"runs/{'quick' if quick else 'paper'}"))
     cells = read_cells(CONFIGS / ("quick" if quick else "cells"))
-    chosen = matching(cells, values["cell"].value or ["*"])
-    if values["list"].value:
-        _print_cells(chosen, results, values["json"].value)
+    chosen = matching(cells, values.cell or ["*"])
+    if values.list:
+        _print_cells(chosen, results, values.json)
         return
     check_writable(results.folder)
-    failed = [] if values["tables_only"].value else _run_missing(chosen, split_dir, results)
+    failed = [] if values.tables_only else _run_missing(chosen, split_dir, results)
 
     runs = {cell.place: results.records(cell) for cell in cells.values()}
     page, path = tables(runs), results.folder / ("quick_tables.md" if quick else "tables.md")
     write_whole(path, page)
-    files = [path, *([] if values["tables_only"].value else draw_figures(chosen, results))]
+    files = [path, *([] if values.tables_only else draw_figures(chosen, results))]
     note(f"Wrote {', '.join(map(str, files))}")
-    if values["json"].value:
+    if values.json:
         rows = [
             {"cell": name, "test_f1": [record.test_f1 for record in runs[cell.place]]}
             for name, cell in cells.items()
@@ -114,7 +105,7 @@ def _print_cells(cells: list["Cell"], results: "Results", as_json: bool) -> None
     print_rows(("cell", "runs", "done"), rows, "json" if as_json else "table")
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

@@ -19,33 +19,32 @@ from box_keras.storage import check_writable, write_whole
 from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
+from trainers.flag import REPEATED, Flag
 from trainers.output import Row, print_rows
-from trainers.settings_flags import define_settings_flags, flagged_settings
+from trainers.settings_flags import SETTINGS_FLAGS, flagged_settings
 
 if TYPE_CHECKING:
     from box_keras.tasks.search.trials import Trial
 
 _WINNER = "best.flags"
+_VARY = (
+    "A setting and its range, as NAME=LOW:HIGH. Repeatable. By default most real-valued settings "
+    "vary around the starting point."
+)
 
-
-def define_flags(values: flags.FlagValues) -> None:
-    text = f"The folder for the trials, their TensorBoard logs and {_WINNER}."
-    flags.DEFINE_string("search_dir", None, text, flag_values=values)
-    text = "How many trials the search has in the end."
-    flags.DEFINE_integer("trials", 20, text, lower_bound=1, flag_values=values)
-    text = (
-        "A setting and its range, as NAME=LOW:HIGH. May be repeated. By default most real-valued "
-        "settings vary around the starting point."
-    )
-    flags.DEFINE_multi_string("vary", [], text, flag_values=values)
-    data_flags.define_data_flags(values)
-    define_settings_flags(values)
+FLAGS = (
+    Flag("search_dir", str, f"The folder for the trials, their TensorBoard logs and {_WINNER}."),
+    Flag("trials", int, "How many trials the search has in the end.", 20, least=1),
+    Flag("vary", REPEATED, _VARY, []),
+    *data_flags.DATA_FLAGS,
+    *SETTINGS_FLAGS,
+)
 
 
 def run(values: flags.FlagValues, _: list[str]) -> None:
-    settings, ranges = Settings(**flagged_settings(values)), dict(map(_range, values["vary"].value))
+    settings, ranges = Settings(**flagged_settings(values)), dict(map(_range, values.vary))
     required(values, "data")
-    folder, count = Path(required(values, "search_dir")), values["trials"].value
+    folder, count = Path(required(values, "search_dir")), values.trials
     check_writable(folder)
     keep_freed_memory()
     from box_keras.tasks.search.random_search import RandomSearch
@@ -61,7 +60,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     write_whole(folder / _WINNER, "\n".join([origin, *map(_flag, best.items()), ""]))
 
     rows = [_row(trial) for trial in sorted(search.trials, key=lambda trial: -trial.dev_f1)]
-    if values["json"].value:
+    if values.json:
         result = {"flagfile": str(folder / _WINNER), "winner": winner.number, "trials": rows}
         print(json.dumps(result, indent=2))
         return
@@ -89,7 +88,7 @@ def _row(trial: "Trial") -> Row:
     return {"trial": trial.number, "dev_f1": trial.dev_f1, "outcome": trial.outcome} | trial.values
 
 
-COMMAND = Command(__doc__, define_flags, run)
+COMMAND = Command(__doc__, FLAGS, run)
 
 if __name__ == "__main__":
     COMMAND.main()

@@ -8,8 +8,8 @@ from absl import flags
 
 from box_keras.errors import InputError
 from box_keras.settings import ALL_METHODS, FAITHFUL, Settings
+from trainers.flag import Flag
 
-_DEFINERS = {int: flags.DEFINE_integer, float: flags.DEFINE_float, str: flags.DEFINE_string}
 _HOLDOUT = 0.2
 
 
@@ -20,17 +20,17 @@ class _ShareParser(flags.FloatParser):
         return super().parse({"true": _HOLDOUT, "false": 0}.get(str(argument).lower(), argument))
 
 
-def define_settings_flags(values: flags.FlagValues) -> None:
-    for field in dataclasses.fields(Settings):
-        text = field.metadata["help"] + _scope(field.metadata["only"])
-        if field.name == "holdout":
-            text += f" Alone, the flag means {_HOLDOUT}."
-            flag = flags.Flag(
-                _ShareParser(), flags.ArgumentSerializer(), field.name, None, text, boolean=True
-            )
-            flags.DEFINE_flag(flag, values)
-        else:
-            _DEFINERS[field.metadata["kind"]](field.name, field.default, text, flag_values=values)
+def _flag(field: dataclasses.Field) -> Flag:
+    text, only = field.metadata["help"], field.metadata["only"]
+    if only:
+        is_trained = set(ALL_METHODS) - set(only) == {FAITHFUL}
+        text += f" Not for {FAITHFUL}." if is_trained else f" For {', '.join(only)}."
+    if field.name == "holdout":
+        return Flag(field.name, _ShareParser(), f"{text} Alone, the flag means {_HOLDOUT}.")
+    return Flag(field.name, field.metadata["kind"], text, field.default)
+
+
+SETTINGS_FLAGS = tuple(map(_flag, dataclasses.fields(Settings)))
 
 
 def flagged_settings(values: flags.FlagValues) -> dict[str, Any]:
@@ -42,14 +42,6 @@ def flagged_settings(values: flags.FlagValues) -> dict[str, Any]:
 
 def flagged_split_dir(values: flags.FlagValues) -> str | None:
     """Returns `--split_dir`. A wrong path need not wait for TensorFlow."""
-    if (folder := values["split_dir"].value) and not os.path.isdir(folder):
+    if (folder := values.split_dir) and not os.path.isdir(folder):
         raise InputError(f"--split_dir={folder} is not a folder. Give the published split's.")
     return folder or None
-
-
-def _scope(only: tuple[str, ...] | None) -> str:
-    if only is None:
-        return ""
-    if set(ALL_METHODS) - set(only) == {FAITHFUL}:
-        return f" Not for {FAITHFUL}."
-    return f" For {', '.join(only)}."

@@ -11,7 +11,7 @@ from box_keras.geometry import boxes
 from box_keras.geometry.numerics import Tensor
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
-from box_keras.layout.nested import Layout, nested_layout
+from box_keras.layout.nested import Layout, Nesting
 
 
 @keras.saving.register_keras_serializable("box_keras")
@@ -64,9 +64,8 @@ class NestedLayout(keras.initializers.Initializer):
                 f"The hierarchy needs {data.n_nodes} boxes, one for each entity and relation. "
                 f"Received a table of {shape[0]}."
             )
-        layout = nested_layout(
-            data.containment_graph(), data.n_nodes, data.n_entities, shape[2], seed=self.seed
-        )
+        graph = data.containment_graph(), data.n_nodes, data.n_entities
+        layout = Nesting(*graph, shape[2], seed=self.seed).layout()
         return ops.cast(layout_table(layout), dtype or "float32")
 
     def get_config(self) -> dict[str, Any]:

@@ -13,8 +13,22 @@ from box_keras.layers.base import BoxLayer, Shape
 DEFAULT_TEMPERATURE = 0.3
 
 
+class VolumeLayer(BoxLayer):
+    """A layer that measures soft volumes. Abstract."""
+
+    def __init__(
+        self, temperature: float = DEFAULT_TEMPERATURE, beta: float = 0.0, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.temperature = checks.positive("temperature", temperature)
+        self.beta = checks.positive("beta", beta, or_zero=True)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "temperature": self.temperature, "beta": self.beta}
+
+
 @keras.saving.register_keras_serializable("box_keras")
-class LogVolume(BoxLayer):
+class LogVolume(VolumeLayer):
     """Turns boxes `(..., 2, dim)` into the logarithm of their soft volume, `(..., 1)`.
 
     The last axis is kept because Keras silently broadcasts a loss over outputs of shape `(B,)`.
@@ -27,13 +41,6 @@ class LogVolume(BoxLayer):
         temperature: Each side `x` counts as `t * log(1 + exp(x / t))`. Near 0, boxes are hard.
         beta: The `beta` of the model's `GumbelIntersection`, if it has one.
     """
-
-    def __init__(
-        self, temperature: float = DEFAULT_TEMPERATURE, beta: float = 0.0, **kwargs: Any
-    ) -> None:
-        super().__init__(**kwargs)
-        self.temperature = checks.positive("temperature", temperature)
-        self.beta = checks.positive("beta", beta, or_zero=True)
 
     def build(self, input_shape: Shape) -> None:
         self._check_box(input_shape)
@@ -52,6 +59,3 @@ class LogVolume(BoxLayer):
                 f"beta={source.beta}. Use GumbelIntersection.volume(), or BoxScore(beta=...)."
             )
         return super().symbolic_call(box, **kwargs)
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "temperature": self.temperature, "beta": self.beta}

@@ -1,18 +1,15 @@
 """`BoxScore`."""
 
-from typing import Any
-
 import keras
 
-from box_keras import checks
 from box_keras.geometry import boxes
 from box_keras.geometry.numerics import Tensor
-from box_keras.layers.base import BoxLayer, Shape
-from box_keras.layers.log_volume import DEFAULT_TEMPERATURE
+from box_keras.layers.base import Shape
+from box_keras.layers.log_volume import VolumeLayer
 
 
 @keras.saving.register_keras_serializable("box_keras")
-class BoxScore(BoxLayer):
+class BoxScore(VolumeLayer):
     """Turns `[head, tail]` boxes `(..., 2, dim)` into log P(tail | head), shape `(..., 1)`.
 
     That is `volume(intersection([head, tail])) - volume(head)`, with one `beta` for both.
@@ -26,13 +23,6 @@ class BoxScore(BoxLayer):
         beta: 0 for the paper's boxes, or the scale of Gumbel boxes.
     """
 
-    def __init__(
-        self, temperature: float = DEFAULT_TEMPERATURE, beta: float = 0.0, **kwargs: Any
-    ) -> None:
-        super().__init__(**kwargs)
-        self.temperature = checks.positive("temperature", temperature)
-        self.beta = checks.positive("beta", beta, or_zero=True)
-
     def build(self, input_shape: list[Shape]) -> None:
         self._check_pair(input_shape)
 
@@ -42,6 +32,3 @@ class BoxScore(BoxLayer):
 
     def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
         return (*self._check_pair(input_shape)[:-2], 1)
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "temperature": self.temperature, "beta": self.beta}

@@ -89,7 +89,9 @@ class Nesting:
             yield Step("epochs", self._rebuilt // groups, self._epochs, best.f1)
 
     def layout(self) -> Layout:
-        """Returns the boxes, after the last step."""
+        """Returns the boxes, after any steps that are left."""
+        for _ in self.steps():
+            pass
         (best,) = self._attempts.values()
         dim = self._dim or int(np.clip(len(best.axes) + 1, MIN_DIM, MAX_DIM))
         return Layout(*(some[self._group] for some in best.coordinates(dim)))
@@ -110,18 +112,3 @@ class Nesting:
     def _attempt(self, at: int, state: State | None = None) -> Attempt:
         graph = with_second_parents(self._whole, _KEPT_SHARES[at]) if at else self._whole
         return Attempt(graph, self._facts, self._rng, state)
-
-
-def nested_layout(
-    edges: np.ndarray,
-    n_nodes: int,
-    n_entities: int,
-    dim: int | None = None,
-    epochs: int = DEFAULT_EPOCHS,
-    seed: int = 0,
-) -> Layout:
-    """Takes a `Nesting` through all its steps."""
-    nesting = Nesting(edges, n_nodes, n_entities, dim, epochs, seed)
-    for _ in nesting.steps():
-        pass
-    return nesting.layout()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from box_keras.graphs import closure
 from box_keras.layout import intruders, order_graph, pruning, refinement
-from box_keras.layout.nested import Nesting, nested_layout
+from box_keras.layout.nested import Nesting
 from box_keras.layout.packing import pack_forest
 from tests.oracles import as_set, edge_lists, truth
 from tests.samples import numbered, random_dag
@@ -17,7 +17,7 @@ from tests.samples import numbered, random_dag
 def said(hierarchy, **options):
     """Returns, for each relation, the pairs whose boxes lie one inside the other."""
     n = hierarchy.n_entities
-    layout = nested_layout(hierarchy.containment_graph(), hierarchy.n_nodes, n, **options)
+    layout = Nesting(hierarchy.containment_graph(), hierarchy.n_nodes, n, **options).layout()
     lower, upper = layout.lower, layout.lower + layout.sides
     inside = ((lower[:n, None] >= lower) & (upper[:n, None] <= upper)).all(axis=2)
     return {

@@ -4,11 +4,10 @@ import dataclasses
 import importlib
 import inspect
 
-from absl import flags
-
 import box_keras
 from box_keras.settings import Settings
 from trainers.__main__ import COMMANDS
+from trainers.flag import defined
 
 
 def surface():
@@ -45,8 +44,7 @@ def _arguments(value):
 
 
 def _flags(command):
-    values = flags.FlagValues()
-    importlib.import_module(f"trainers.{command}").COMMAND.define_flags(values)
+    values = defined(importlib.import_module(f"trainers.{command}").COMMAND.table)
     return {
         name: [
             values[name].flag_type(),

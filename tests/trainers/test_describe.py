@@ -3,10 +3,10 @@ import subprocess
 import sys
 
 import pytest
-from absl import flags
 
 from trainers import data_flags
 from trainers.describe import COMMAND
+from trainers.flag import defined
 
 TRIPLES = """dog,_hypernym,mammal
 cat,_hypernym,mammal
@@ -100,8 +100,7 @@ def test_a_mistake_ends_with_one_message(write, capsys):
 
 
 def test_read_data_gives_its_account_on_standard_error(write, capsys):
-    values = flags.FlagValues()
-    data_flags.define_data_flags(values)
+    values = defined(data_flags.DATA_FLAGS)
     values(["fit", write(TRIPLES)])
     assert data_flags.read_data(values).relations == ("is_a", "has_part")
     out, err = capsys.readouterr()

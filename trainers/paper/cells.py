@@ -14,7 +14,9 @@ from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.settings import BOX_MODELS, Settings
 from box_keras.training.recipes.defaults import ONE_POINT_AN_ENTITY, completed
-from trainers.settings_flags import define_settings_flags, flagged_settings
+from trainers.command import required
+from trainers.flag import Flag, defined
+from trainers.settings_flags import SETTINGS_FLAGS, flagged_settings
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 PERCENTS, NUMBERS = (0, 10, 25, 50), (10, 20, 50, 100)
@@ -47,12 +49,10 @@ class Cell:
 
     @classmethod
     def read(cls, path: Path) -> "Cell":
-        values = flags.FlagValues()
-        flags.DEFINE_string("data", None, "", required=True, flag_values=values)
-        define_settings_flags(values)
+        values = defined([Flag("data", str, "The cell's data."), *SETTINGS_FLAGS])
         try:
             values(["reproduce", f"--flagfile={path}"])
-            return cls(path.stem, values["data"].value, Settings(**flagged_settings(values)))
+            return cls(path.stem, required(values, "data"), Settings(**flagged_settings(values)))
         except (flags.Error, InputError) as error:
             raise InputError(f"{path}: {error}") from None
 

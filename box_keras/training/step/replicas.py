@@ -10,7 +10,7 @@ from box_keras.errors import InputError
 from box_keras.scoring.blocks import graph_of
 from box_keras.training.dataset import BatchShape
 from box_keras.training.devices import with_workers
-from box_keras.training.step.step import CompiledStep
+from box_keras.training.step.step import CompiledStep, summed_over
 
 
 class Replicas:
@@ -41,7 +41,7 @@ class Replicas:
         for device in strategy.extended.worker_devices if strategy else [""]:
             with tf.device(device):
                 self.steps.append(make_step())
-        self._loop = graph_of(self._steps)
+        self._loop = graph_of(lambda some, at: summed_over(some, lambda one: self._step(one, at)))
 
     def run(self, batches: tf.Tensor, progress: float, rate: float) -> np.ndarray:
         """Does what `CompiledStep.run` does."""
@@ -50,13 +50,6 @@ class Replicas:
         with with_workers():
             # A graph keeps int32 on the host, and a GPU would then fetch each batch from there.
             return self._loop(tf.cast(batches, tf.int64), tf.constant([progress, rate])).numpy()
-
-    def _steps(self, batches: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
-        def step(at: tf.Tensor, total: tf.Tensor) -> Any:
-            return at + 1, total + self._step(batches[at], schedule)
-
-        start, steps = (0, tf.zeros(2)), batches.shape[0]
-        return tf.while_loop(lambda at, _: at < steps, step, start, parallel_iterations=1)[1]
 
     def _step(self, nodes: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
         strategy, local, begun = self._strategy, iter(self.steps), []

@@ -1,7 +1,6 @@
 """The compiled training step: many forward passes and updates as one XLA program."""
 
 from collections.abc import Callable
-from typing import Any
 
 import keras
 import numpy as np
@@ -129,13 +128,23 @@ class CompiledStep:
         return Batch._make([*ends, [tf.expand_dims(slots[end], end // 2) for end in range(4)]])
 
     def _loop(self, batches: tf.Tensor, schedule: tf.Tensor) -> tf.Tensor:
-        def step(at: tf.Tensor, total: tf.Tensor) -> Any:
-            pending, found = self.gradients(batches[at], schedule[0], range(self._shape.groups))
+        def step(nodes: tf.Tensor) -> tf.Tensor:
+            pending, found = self.gradients(nodes, schedule[0], range(self._shape.groups))
             self.apply(pending, found, schedule[1])
-            return at + 1, total + found[-1]
+            return found[-1]
 
-        # With a fixed count, a GPU need not tell the host after each step whether to go on.
-        return tf.while_loop(lambda at, _: at < batches.shape[0], step, (0, tf.zeros(2)))[1]
+        return summed_over(batches, step)
+
+
+def summed_over(batches: tf.Tensor, step: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+    """Makes one step after another, and adds up the loss and the penalty that each returns."""
+    # With a fixed count, a GPU need not tell the host after each step whether to go on.
+    return tf.while_loop(
+        lambda at, _: at < batches.shape[0],
+        lambda at, total: (at + 1, total + step(batches[at])),
+        (0, tf.zeros(2)),
+        parallel_iterations=1,
+    )[1]
 
 
 def _columns(rows: tf.Tensor, shape: tf.TensorShape) -> tf.Tensor:

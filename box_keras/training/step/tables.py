@@ -65,12 +65,9 @@ class Table(abc.ABC):
     def apply(self, pending: Pending, gradients: Parts) -> None:
         """Ends the update, given a gradient for each of the opened parts."""
 
+    @abc.abstractmethod
     def whole(self) -> tf.Tensor:
         """Returns the weights, shaped like the model's table."""
-        return tf.reshape(self._side_by_side(), self._shape)
-
-    @abc.abstractmethod
-    def _side_by_side(self) -> tf.Tensor: ...
 
 
 class AllRows(Table):
@@ -94,8 +91,8 @@ class AllRows(Table):
     def apply(self, pending: Pending, gradients: Parts) -> None:
         self._optimizer.apply(gradients, self._parts)
 
-    def _side_by_side(self) -> tf.Tensor:
-        return tf.concat([part.value for part in self._parts], axis=1)
+    def whole(self) -> tf.Tensor:
+        return tf.reshape(tf.concat([part.value for part in self._parts], axis=1), self._shape)
 
 
 class TouchedRows(Table):
@@ -146,5 +143,5 @@ class TouchedRows(Table):
         rows = tf.concat([copy.value for copy in self._copies], axis=1)
         self._store.scatter_nd_update(targets[:, None], rows)
 
-    def _side_by_side(self) -> tf.Tensor:
-        return self._store[:-1, : sum(self._widths[: len(self._parts)])]
+    def whole(self) -> tf.Tensor:
+        return tf.reshape(self._store[:-1, : sum(self._widths[: len(self._parts)])], self._shape)

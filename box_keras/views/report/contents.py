@@ -12,7 +12,6 @@ from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import reached, top_down
 from box_keras.graphs.revisions import has_facts
 from box_keras.scoring.all_pairs import AllPairs
-from box_keras.scoring.box_scorer import BoxScorer
 from box_keras.scoring.missing import likely_missing
 from box_keras.space.boxes import BoxSpace
 from box_keras.views.report.lists import Lists, all_lists
@@ -34,7 +33,7 @@ def contents(space: BoxSpace, shown: np.ndarray, root: str | None) -> dict[str, 
     """The shown entities are numbered from 0, and then those that are only mentioned."""
     data, scorer = space.hierarchy, space.scorer
     lists = list(all_lists(scorer, data, space.thresholds, shown))
-    tables = [table for name in data.relations for table in _tables(scorer, space, name, shown)]
+    tables = [table for name in data.relations for table in _tables(space, name, shown)]
     mentioned = [some.other for some in lists] + [table["pairs"].ravel() for table in tables]
     entities = np.concatenate([shown, np.setdiff1d(np.concatenate(mentioned), shown)])
     number = np.full(data.n_entities, -1)
@@ -76,10 +75,10 @@ def _about(space: BoxSpace, n_shown: int, root: str | None) -> dict[str, Any]:
     }
 
 
-def _tables(scorer: BoxScorer, space: BoxSpace, relation: str, heads: np.ndarray) -> list[Any]:
+def _tables(space: BoxSpace, relation: str, heads: np.ndarray) -> list[Any]:
     """Returns the facts that are wrongly accepted, wrongly rejected, and likely missing."""
     worst = {kind: (as_edges([]), np.empty(0), 0) for kind in ("accepted", "rejected")}
-    measure = AllPairs(scorer, space.hierarchy, relation, heads)
+    measure = AllPairs(space.scorer, space.hierarchy, relation, heads)
     for wrong in measure.wrong_pairs(space.thresholds[relation]):
         for kind, mine, sign in ("accepted", ~wrong.truth, -1), ("rejected", wrong.truth, 1):
             pairs, scores, count = worst[kind]
@@ -87,7 +86,7 @@ def _tables(scorer: BoxScorer, space: BoxSpace, relation: str, heads: np.ndarray
             kept = np.argsort(sign * scores, kind="stable")[:_MOST_WRONG]
             pairs = np.concatenate([pairs, wrong.pairs[mine]])
             worst[kind] = pairs[kept], scores[kept], count + int(mine.sum())
-    pairs, scores = likely_missing(scorer, space.hierarchy, relation, heads, _MOST_MISSING)
+    pairs, scores = likely_missing(space.scorer, space.hierarchy, relation, heads, _MOST_MISSING)
     return [
         {"kind": kind, "relation": relation, "pairs": pairs, "p": _short(scores), "count": count}
         for kind, (pairs, scores, count) in (

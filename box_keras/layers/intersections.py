@@ -1,4 +1,4 @@
-"""`GumbelIntersection`."""
+"""`SoftIntersection` and `GumbelIntersection`."""
 
 from typing import Any
 
@@ -11,8 +11,37 @@ from box_keras.layers.base import BoxLayer, Shape
 from box_keras.layers.log_volume import DEFAULT_TEMPERATURE, LogVolume
 
 
+class Intersection(BoxLayer):
+    """Intersects a list of two boxes, at a `beta` that `LogVolume` must match. Abstract."""
+
+    beta = 0.0
+
+    def build(self, input_shape: list[Shape]) -> None:
+        self._check_pair(input_shape)
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        first, second = map(boxes.unstack, inputs)
+        return boxes.stack(boxes.intersection(first, second, self.beta))
+
+    def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
+        return self._check_pair(input_shape)
+
+
 @keras.saving.register_keras_serializable("box_keras")
-class GumbelIntersection(BoxLayer):
+class SoftIntersection(Intersection):
+    """Intersects a list of two boxes `(..., 2, dim)`, whose leading axes broadcast.
+
+    Where the boxes do not meet, the result has a negative side. `LogVolume` softens it into a
+    small volume that still has a gradient.
+
+    >>> a, b = keras.ops.array([[[0.0], [2.0]]]), keras.ops.array([[[1.0], [3.0]]])
+    >>> keras.ops.convert_to_numpy(SoftIntersection()([a, b])).tolist()
+    [[[1.0], [2.0]]]
+    """
+
+
+@keras.saving.register_keras_serializable("box_keras")
+class GumbelIntersection(Intersection):
     """Intersects a list of two boxes `(..., 2, dim)` whose corners are Gumbel variables.
 
     Every corner gets a gradient, even when one box lies inside the other (Dasgupta et al. 2020).
@@ -34,16 +63,6 @@ class GumbelIntersection(BoxLayer):
     def volume(self, temperature: float = DEFAULT_TEMPERATURE) -> LogVolume:
         """Returns the volume layer that matches this intersection."""
         return LogVolume(temperature, beta=self.beta, dtype=self.dtype_policy)
-
-    def build(self, input_shape: list[Shape]) -> None:
-        self._check_pair(input_shape)
-
-    def call(self, inputs: list[Tensor]) -> Tensor:
-        first, second = map(boxes.unstack, inputs)
-        return boxes.stack(boxes.intersection(first, second, self.beta))
-
-    def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
-        return self._check_pair(input_shape)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "beta": self.beta}
