@@ -1,7 +1,7 @@
 """A split in the files of Ganea, Bécigneul and Hofmann (2018), on which the paper is measured.
 
-Files are found by suffix. `vocab` has an id and a name a line. `train_0percent` (and 10, 25, 50),
-`valid`, `valid_neg`, `test` and `test_neg` have a parent's id and then a child's.
+Files are UTF-8, and found by suffix. `vocab` has an id and a name a line. `train_0percent` (and 10,
+25, 50), `valid`, `valid_neg`, `test` and `test_neg` have a parent's id and then a child's.
 """
 
 import os
@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from box_keras.data.lists.plain_text import parsed
 from box_keras.errors import DataWarning, InputError
 from box_keras.graphs.edges import PairSet, as_edges
 from box_keras.graphs.hierarchy import Hierarchy
@@ -72,8 +71,13 @@ def _find(folder: Path, suffix: str) -> Path:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
-    lines = parsed(path, str.splitlines, "Fetch the split again.")
-    for number, line in enumerate(lines, start=1):
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"{path}: The file cannot be opened: {error.strerror}.") from None
+    if not text.strip():
+        raise InputError(f"{path}: The file is empty. Fetch the split again.")
+    for number, line in enumerate(text.splitlines(), start=1):
         fields = line.strip().split(maxsplit=1)
         if len(fields) == 1:
             raise InputError(f"{path}, line {number}: expected two columns, but found {line!r}.")

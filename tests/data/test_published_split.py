@@ -44,6 +44,15 @@ def test_a_bad_file_is_named(tmp_path, changes, message):
         read_published_split(write(tmp_path, **changes), CHAIN)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("data", [b"0\tcaf\xe9 cr\xe8me\n", bytes(range(256))])
+def test_a_file_that_is_not_utf8_gets_no_advice_to_give_an_encoding(tmp_path, data):
+    (write(tmp_path, vocab=None) / "x.vocab").write_bytes(data)
+    with pytest.raises(InputError, match="vocab, line 1: ") as caught:
+        read_published_split(tmp_path, CHAIN)
+    assert "--encoding" not in str(caught.value)
+
+
 def codes(pairs):
     """One number a pair, as a million tuples take seconds to make."""
     return set((pairs.astype("int64") @ [1 << 32, 1]).tolist())
