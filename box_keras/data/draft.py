@@ -20,6 +20,7 @@ class Draft:
         transitive: The relations that the file declares so. Likewise `symmetric`.
         layout: How the file was understood, as a phrase for people.
         directed: Whether the format itself says which end of an edge is the parent.
+        second_labels: For each entity whose entries disagree, the first label that is not kept.
         dropped: How many things of each kind were passed over.
         warnings: What the user should check.
     """
@@ -29,6 +30,7 @@ class Draft:
         self.directed = directed
         self.numbers: dict[str, int] = {}
         self.labels: dict[int, str] = {}
+        self.second_labels: dict[str, str] = {}
         self.definitions: dict[int, str] = {}
         self.declared: set[int] = set()
         self.obsolete: set[int] = set()
@@ -72,17 +74,15 @@ class Draft:
         """Records an entity's own entry."""
         number = self.annotate(name, label, definition)
         (self.obsolete if obsolete else self.declared).add(number)
+        if label and label != self.labels[number]:
+            self.second_labels.setdefault(name, label)
 
-    def has_other_label(self, name: str, label: str) -> bool:
-        """Says whether an entity already has a label, and not this one."""
-        return bool(label) and self.labels.get(self.numbers.get(name, -1), label) != label
-
-    def warn_of_labels(self, second_labels: dict[str, str]) -> None:
-        """Warns that these ids came with a second label, and so may stand for two things."""
-        for name, label in list(second_labels.items())[:1]:
+    def warn_of_labels(self) -> None:
+        """Warns of the ids that came with a second label, and so may stand for two things."""
+        for name, label in list(self.second_labels.items())[:1]:
             self.warnings.append(
                 f"Some ids have more than one label, and each is read as one entity: "
-                f"{listed(second_labels, 5)}. {quoted(name)} is both "
+                f"{listed(self.second_labels, 5)}. {quoted(name)} is both "
                 f"{quoted(self.labels[self.numbers[name]])} and {quoted(label)}. "
                 "Give each entity an id of its own, or name another id in --columns."
             )

@@ -44,11 +44,10 @@ def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
         )
     mentions: list[tuple[str, str, str]] = []  # an entity, a key, and a name under that key
     places: dict[str, set[str]] = collections.defaultdict(set)
-    relabelled: dict[str, str] = {}
     pending = [(name, record, "", "") for name, record in reversed(entries)]
     while pending:
         name, record, owner, via = pending.pop()
-        name = _declare(draft, keys, name, record, owner, relabelled)
+        name = _declare(draft, keys, name, record, owner)
         if owner:
             _add(draft, keys, owner, via, name)
             places[name].update([owner] * keys.links[via][1])
@@ -61,14 +60,15 @@ def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
                     nested.append((inner, value if isinstance(value, dict) else {}, name, key))
         pending += reversed(nested)
     only_nested = places and not keys.by_path and not any(other for _, _, other in mentions)
-    if relabelled and only_nested and not options.columns:
-        draft = _read(entries, dataclasses.replace(keys, by_path=True), options)
-        draft.warnings.append(
-            f"Some ids come with different labels: {listed(relabelled, 5)}. So each entity is "
-            f"named by its path of ids. To merge them instead, pass --columns=id={keys.names[0]}."
+    if draft.second_labels and only_nested and not options.columns:
+        by_path = _read(entries, dataclasses.replace(keys, by_path=True), options)
+        by_path.warnings.append(
+            f"Some ids come with different labels: {listed(draft.second_labels, 5)}. So each "
+            "entity is named by its path of ids. To merge them instead, pass "
+            f"--columns=id={keys.names[0]}."
         )
-        return draft
-    draft.warn_of_labels(relabelled)
+        return by_path
+    draft.warn_of_labels()
     for entity, key, other in mentions:
         if other and keys.links[key][1] and other not in draft.numbers:
             places[other].add(entity)
@@ -82,14 +82,7 @@ def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
     return draft
 
 
-def _declare(
-    draft: Draft,
-    keys: Keys,
-    name: str,
-    record: dict[str, Any],
-    owner: str,
-    relabelled: dict[str, str],
-) -> str:
+def _declare(draft: Draft, keys: Keys, name: str, record: dict[str, Any], owner: str) -> str:
     """Records an object's entity and returns its name, which is `""` for a mere wrapper."""
     own = first_text(record, keys.names[:1])
     by_id = bool(own and name and headers.role(keys.names[0]) == "id")
@@ -105,8 +98,6 @@ def _declare(
     if keys.by_path:
         name, label = f"{owner}{JOINER}{name}" if owner else name, label or name
     obsolete = first_text(record, keys.obsolete).lower() in ("true", "1")
-    if draft.has_other_label(name, label):
-        relabelled.setdefault(name, label)
     draft.declare(name, label, first_text(record, keys.definitions), obsolete)
     return name
 

@@ -60,15 +60,12 @@ def _check_widths(grid: Grid) -> None:
 def _add_links(draft: Draft, grid: Grid, layout: ColumnRoles, options: ReadOptions) -> None:
     entities, relations = grid.column(layout.entity), grid.column(layout.relation)
     texts = (grid.column(at) for at in (layout.label, layout.definition, layout.obsolete))
-    relabelled: dict[str, str] = {}
     for entity, label, definition, obsolete in zip(entities, *texts, strict=True):
         if entity and layout.relation is None:
-            if draft.has_other_label(entity, label):
-                relabelled.setdefault(entity, label)
             draft.declare(entity, label, definition, obsolete.lower() in _TRUE)
         elif entity:
             draft.annotate(entity, label, definition)
-    draft.warn_of_labels(relabelled)
+    draft.warn_of_labels()
     ids = set(entities) - {""}
     _check_rows(draft, grid, layout)
     for at, fixed in layout.links.items():
