@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from box_keras.data import headers
+from box_keras.data.json.syntax import levels
 from box_keras.data.lines import clean
 from box_keras.data.spellings import HAS_PART, PART_OF
 from box_keras.errors import InputError
@@ -19,6 +20,8 @@ _LEAVES = {"items", "products", "members", "leaves", "nodes"}
 _CLOSURES = {"ancestors", "descendants"}
 _SAMPLE = 20_000
 
+_Links = dict[str, tuple[str, bool]]
+
 
 @dataclasses.dataclass
 class Keys:
@@ -27,18 +30,16 @@ class Keys:
     Attributes:
         links: The keys that point to other entities: the relation, and whether they are children.
         by_path: Whether an entity is named by the names from the root down to it.
-        unread: Further keys that list objects with names.
-        rivals: Keys of one object that were all taken for children by their shape alone.
+        doubts: What the user should check about the choice of keys.
     """
 
     names: list[str]
     labels: list[str]
     definitions: list[str]
     obsolete: list[str]
-    links: dict[str, tuple[str, bool]]
+    links: _Links
     by_path: bool
-    unread: list[str]
-    rivals: list[str]
+    doubts: list[str]
 
     def phrase(self) -> str:
         roles = [("path" if self.by_path else "id", key) for key in self.names[:1]]
@@ -108,30 +109,33 @@ def find(records: list[dict[str, Any]], given: dict[str, list[str]]) -> Keys:
         names = _referred_to_first(names, links, values)
     labels = given.get("label") or [key for key in with_role("label") if key not in names[:1]]
     definitions = given.get("definition") or with_role("definition")
-    unread = [key for key in _nesting_keys(values, names) if key not in links and not given]
-    guessed = [key for key in links if key not in usual and not given]
+    doubts = [] if given else list(_doubts(records, links, _nesting_keys(values, names)))
+    return Keys(names, labels, definitions, with_role("obsolete"), links, "path" in given, doubts)
+
+
+def _doubts(records: list[dict[str, Any]], links: _Links, nesting: _Links) -> Iterator[str]:
+    """Warns of lists of named objects that are not read, or are read for their shape alone."""
+    advice = "name each key that holds children, as in --columns=children=KEY,children=OTHER."
+    if unread := [key for key in nesting if key not in links]:
+        yield f"The objects under {listed(unread)} are not read. If they are children, {advice}"
+    guessed = [key for key in links if not link(key)]
     together = ([key for key in guessed if record.get(key)] for record in _objects(records))
-    rivals = next((keys for keys in together if len(keys) > 1), []) if len(guessed) > 1 else []
-    obsolete = with_role("obsolete")
-    return Keys(names, labels, definitions, obsolete, links, "path" in given, unread, rivals)
+    if len(guessed) > 1 and (rivals := next((keys for keys in together if len(keys) > 1), [])):
+        yield (
+            f"The lists under {listed(rivals)} are all read as children. If some are not, {advice}"
+        )
 
 
 def _objects(records: list[Any]) -> Iterator[dict[str, Any]]:
     """Yields the objects at every depth."""
-    level = records
-    while level:
-        yield from (value for value in level if isinstance(value, dict))
-        inner = (value.values() if isinstance(value, dict) else value for value in level)
-        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    return (value for level in levels(records) for value in level if isinstance(value, dict))
 
 
 def _items(values: list[Any]) -> list[Any]:
     return [item for v in values[:_SAMPLE] for item in (v if isinstance(v, list) else [v])]
 
 
-def _one_of_each(
-    links: dict[str, tuple[str, bool]], values: dict[str, list[Any]]
-) -> dict[str, tuple[str, bool]]:
+def _one_of_each(links: _Links, values: dict[str, list[Any]]) -> _Links:
     """Leaves out `isParent`, `descendants` beside `children`, `parent_name` beside `parent_id`."""
     links = {
         key: found
@@ -139,23 +143,17 @@ def _one_of_each(
         if any(item and not isinstance(item, bool) for item in _items(values[key]))
         or not any(isinstance(item, bool) for item in values[key])
     }
-    direct = {found for key, found in links.items() if headers.key(key) not in _CLOSURES}
-    links = {
-        key: found
-        for key, found in links.items()
-        if found not in direct or headers.key(key) not in _CLOSURES
-    }
-    by_id = {found for key, found in links.items() if headers.stem(key)[1] != "label"}
-    return {
-        key: found
-        for key, found in links.items()
-        if found not in by_id or headers.stem(key)[1] != "label"
-    }
+    links = _without_repeats(links, {key for key in links if headers.key(key) in _CLOSURES})
+    return _without_repeats(links, {key for key in links if headers.stem(key)[1] == "label"})
 
 
-def _without_attributes(
-    links: dict[str, tuple[str, bool]], values: dict[str, list[Any]], names: list[str]
-) -> dict[str, tuple[str, bool]]:
+def _without_repeats(links: _Links, lesser: set[str]) -> _Links:
+    """Leaves out each of the `lesser` keys whose link one of the other keys gives too."""
+    given = {found for key, found in links.items() if key not in lesser}
+    return {key: found for key, found in links.items() if key not in lesser or found not in given}
+
+
+def _without_attributes(links: _Links, values: dict[str, list[Any]], names: list[str]) -> _Links:
     """Leaves out a `subtype`, a `manager` or a count of `children` beside a real link."""
     known = {text(value) for key in names for value in values[key]}
 
@@ -174,7 +172,7 @@ def _without_attributes(
     return kept if real else links
 
 
-def _leaf_keys(values: dict[str, list[Any]]) -> dict[str, tuple[str, bool]]:
+def _leaf_keys(values: dict[str, list[Any]]) -> _Links:
     """Finds the keys, such as `items`, that list the lowest entities by name alone."""
     return {
         key: (IS_A, True)
@@ -184,7 +182,7 @@ def _leaf_keys(values: dict[str, list[Any]]) -> dict[str, tuple[str, bool]]:
     }
 
 
-def _nesting_keys(values: dict[str, list[Any]], names: list[str]) -> dict[str, tuple[str, bool]]:
+def _nesting_keys(values: dict[str, list[Any]], names: list[str]) -> _Links:
     """Finds the keys, such as `items` or `cities`, that list objects which have names too."""
     return {
         key: (IS_A, True)
@@ -194,9 +192,7 @@ def _nesting_keys(values: dict[str, list[Any]], names: list[str]) -> dict[str, t
     }
 
 
-def _referred_to_first(
-    names: list[str], links: dict[str, tuple[str, bool]], values: dict[str, list[Any]]
-) -> list[str]:
+def _referred_to_first(names: list[str], links: _Links, values: dict[str, list[Any]]) -> list[str]:
     """Puts first the key that the links quote: a record with an id may name its parent's name."""
     quoted_names = {text(item) for key in links for item in _items(values[key])} - {""}
     hits = {key: len(quoted_names.intersection(map(text, values[key]))) for key in names}

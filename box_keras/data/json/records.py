@@ -32,16 +32,7 @@ def parse(entries: list[Entry], options: ReadOptions) -> Draft:
 
 def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
     draft = Draft(f"objects; {keys.phrase()}", directed=True)
-    if keys.unread:
-        draft.warnings.append(
-            f"The objects under {listed(keys.unread)} are not read. If they are children, name "
-            "each key that holds children, as in --columns=children=KEY,children=OTHER."
-        )
-    if keys.rivals:
-        draft.warnings.append(
-            f"The lists under {listed(keys.rivals)} are all read as children. If some are not, "
-            "name each key that holds children, as in --columns=children=KEY,children=OTHER."
-        )
+    draft.warnings += keys.doubts
     mentions: list[tuple[str, str, str]] = []  # an entity, a key, and a name under that key
     places: dict[str, set[str]] = collections.defaultdict(set)
     pending = [(name, record, "", "") for name, record in reversed(entries)]

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from box_keras.data import limits
 from box_keras.errors import InputError
 from box_keras.messages import listed, quoted
 
-_SPACE = re.compile(r"\s*")
+_CONTENT = re.compile(r"\S")
 _TYPED = {"$oid", "$uuid", "$numberInt", "$numberLong"}  # MongoDB writes an id as {"$oid": "a1"}
 
 
@@ -36,14 +37,14 @@ def load(text: str) -> tuple[Any, list[str]]:
     )
     documents, at = [], 0
     try:
-        while (at := _after_space(text, at)) < len(text):
-            document, at = decoder.raw_decode(text, at)
+        while content := _CONTENT.search(text, at):
+            document, at = decoder.raw_decode(text, content.start())
             documents.append(document)
     except RecursionError:
         raise limits.too_large(limits.MAX_NESTING, "levels of nesting") from None
     except json.JSONDecodeError as error:
         raise InputError(_explain(error)) from None
-    _check_nesting(documents)
+    limits.check(sum(1 for _ in levels(documents)), limits.MAX_NESTING, "levels of nesting")
     warning = (
         f"An object has the same key twice, and only the last value counts: "
         f"{listed(sorted(repeated), 5)}. To give several values, use a list."
@@ -51,21 +52,12 @@ def load(text: str) -> tuple[Any, list[str]]:
     return documents[0] if len(documents) == 1 else documents, [warning] if repeated else []
 
 
-def _after_space(text: str, at: int) -> int:
-    match = _SPACE.match(text, at)
-    return match.end() if match else at
-
-
-def _check_nesting(documents: list[Any]) -> None:
-    level, depth = documents, 0
-    while level := [value for value in level if isinstance(value, dict | list)]:
-        depth += 1
-        limits.check(depth, limits.MAX_NESTING, "levels of nesting")
-        level = [
-            item
-            for value in level
-            for item in (value.values() if isinstance(value, dict) else value)
-        ]
+def levels(values: list[Any]) -> Iterator[list[Any]]:
+    """Yields the objects and lists among these values, then those inside them, and so on."""
+    while level := [value for value in values if isinstance(value, dict | list)]:
+        yield level
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        values = [item for items in inner for item in items]
 
 
 def _explain(error: json.JSONDecodeError) -> str:
