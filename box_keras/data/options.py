@@ -1,7 +1,7 @@
 """`ReadOptions`: what a user can say about a file. Each option is also a flag of the same name."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from box_keras.errors import InputError
 
@@ -71,10 +71,7 @@ def names(value: Names | None) -> list[str]:
 def assignments(value: Assignments | None) -> list[tuple[str, str]]:
     """Returns the (left, right) of each item. An item without `=` has `""` on the left."""
     if isinstance(value, Mapping):
-        return [(left, str(item)) for left, right in value.items() for item in _several(right)]
+        lists = {left: [v] if isinstance(v, str | int) else v for left, v in value.items()}
+        return [(left, str(item)) for left, items in lists.items() for item in items]
     split = (item.split("=", 1) if "=" in item else ("", item) for item in names(value))
     return [(left.strip(), right.strip()) for left, right in split]
-
-
-def _several(value: str | int | Sequence[str | int]) -> Iterable[str | int]:
-    return [value] if isinstance(value, str | int) else value

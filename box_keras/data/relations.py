@@ -109,10 +109,8 @@ def _asked(relations: list[Relation], asked: list[tuple[str, str]]) -> list[_Pic
             )
         for relation, usual, swapped in found:
             name = new or usual
-            if (
-                picks.setdefault(relation.name, (relation, name, swapped and name == usual))[1]
-                != name
-            ):
+            pick = picks.setdefault(relation.name, (relation, name, swapped and name == usual))
+            if pick[1] != name:
                 raise InputError(f"--relations gives {quoted(relation.name)} two names. Keep one.")
     return list(picks.values())
 

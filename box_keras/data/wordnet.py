@@ -27,13 +27,8 @@ HYPERNYM, MERONYM, JOINT, MAMMALS = DATASETS = (
 )
 
 
-def read_wordnet(dataset: str, *, all_nouns: bool = False) -> Hierarchy:
-    """Returns one of `DATASETS`.
-
-    Args:
-        dataset: The data set's name, such as `wordnet:joint`.
-        all_nouns: Keep the nouns that `wordnet:meronym` has no edge for.
-    """
+def read_wordnet(dataset: str) -> Hierarchy:
+    """Returns one of `DATASETS`."""
     if dataset not in DATASETS:
         raise InputError(f"Unknown data set {dataset!r}. Choose from: {', '.join(DATASETS)}.")
     rows = [line.split("\t") for line in _lines(NOUNS_FILE)]
@@ -43,8 +38,7 @@ def read_wordnet(dataset: str, *, all_nouns: bool = False) -> Hierarchy:
     if dataset == JOINT:
         return of_nouns({IS_A: is_a, "has_part": has_part}, source=dataset)
     if dataset == MERONYM:
-        parts = of_nouns({"part_of": has_part[:, ::-1]}, source=dataset)
-        return parts if all_nouns else parts.subset(np.unique(has_part))
+        return of_nouns({"part_of": has_part[:, ::-1]}, source=dataset).subset(np.unique(has_part))
     nouns = of_nouns({IS_A: is_a})
     hierarchy = nouns.below("mammal.n.01") if dataset == MAMMALS else nouns
     hierarchy.source = dataset

@@ -16,7 +16,7 @@ def matches(document: Any) -> bool:
 
 
 def parse(document: Any) -> Draft:
-    """Reads a document as `json_files.syntax.load` returns it."""
+    """Reads a document as `json.syntax.load` returns it."""
     remote = _drop_remote_contexts(document)
     draft = rdf.parse(rdf_syntax.triples(json.dumps(document), "jsonld"))
     if remote:

@@ -1,6 +1,5 @@
 """OBO Graphs JSON: `{"graphs": [{"nodes": [...], "edges": [{"sub", "pred", "obj"}]}]}`."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from box_keras.data.draft import Draft
@@ -26,7 +25,7 @@ def matches(document: Any) -> bool:
 def parse(document: Any) -> Draft:
     """Reads every graph of a document. The format cannot say that a relation is transitive."""
     draft = Draft("the edges of its graphs", directed=True)
-    graphs = list(_objects(document, "graphs")) or [document]
+    graphs = _objects(document, "graphs") or [document]
     properties = {}
     for node in (node for graph in graphs for node in _objects(graph, "nodes")):
         name, meta = _required(node, "id"), node.get("meta")
@@ -52,11 +51,11 @@ def parse(document: Any) -> Draft:
     return draft
 
 
-def _objects(owner: Any, key: str) -> Iterator[dict[str, Any]]:
+def _objects(owner: Any, key: str) -> list[dict[str, Any]]:
     items = (owner.get(key) or []) if isinstance(owner, dict) else None
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise InputError(f"In OBO Graphs, {key!r} is a list of objects. See --format.")
-    return iter(items)
+    return items
 
 
 def _text(owner: Any, key: str) -> str:
