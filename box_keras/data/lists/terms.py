@@ -116,12 +116,8 @@ def _records(text: str, marks: tuple[str, ...]) -> Iterator[tuple[str, Fields]]:
                         f"Line {line:,} has more cells than the header. Put quotes around commas."
                     )
                 if cells != row and not is_comment(cells[0]):
-                    yield (
-                        f"Line {line:,}",
-                        dict(
-                            zip(header, [*map(unguarded, cells), *[""] * len(header)], strict=False)
-                        ),
-                    )
+                    fields = itertools.zip_longest(header, map(unguarded, cells), fillvalue="")
+                    yield f"Line {line:,}", dict(fields)
             return
 
 

@@ -80,11 +80,12 @@ class _Columns:
     def triples(self) -> ColumnRoles | None:
         """Finds head, relation and tail, perhaps after a row number."""
         numbered = len(self.usual) > 3 and self.usual[0] in self.numeric
-        starts = (1, 0) if numbered and self.usual[1] not in self._relations() else (0,)
+        relations = [at for at in self.texts if holds_relations(self.grid, at)]
+        starts = (1, 0) if numbered and self.usual[1] not in relations else (0,)
         for columns in (self.usual[start : start + 3] for start in starts):
             if len(columns) < 3:
                 continue
-            known = [at for at in columns if at in self._relations()]
+            known = [at for at in columns if at in relations]
             if known or self._joins(*columns):
                 relation = known[0] if known else columns[1]
                 child, parent = (at for at in columns if at != relation)
@@ -133,9 +134,6 @@ class _Columns:
         """Takes two columns of names beside numbers, such as a row number or a score."""
         texts = [at for at in self.texts if at in self.usual]
         return ColumnRoles(texts[0], {texts[1]: IS_A}) if len(texts) == 2 else None
-
-    def _relations(self) -> list[int]:
-        return [at for at in self.texts if holds_relations(self.grid, at)]
 
     def _joins(self, head: int, middle: int, tail: int) -> bool:
         """Says whether a column's few words stand between two columns of the same entities."""

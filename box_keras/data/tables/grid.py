@@ -27,7 +27,7 @@ class Grid:
     rows: list[Cells]
     numbers: Sequence[int]
     origin: str
-    unit: str = "Line"
+    unit: str
     header: Cells = ()
     n_comments: int = 0
     doubts: list[str] = dataclasses.field(default_factory=list)
@@ -39,9 +39,8 @@ class Grid:
         kept, numbers, n_cells = [], [], 0
         for number, cells in rows:
             n_cells += len(cells)
-            if number > limits.MAX_ROWS or n_cells > limits.MAX_VALUES:
-                limits.check(number, limits.MAX_ROWS, "rows")
-                raise limits.too_large(limits.MAX_VALUES, "cells")
+            limits.check(number, limits.MAX_ROWS, "rows")
+            limits.check(n_cells, limits.MAX_VALUES, "cells")
             row = list(map(clean, cells))
             while row and not row[-1]:
                 row.pop()
@@ -88,9 +87,8 @@ class Grid:
         remarks = header_row.remarks(body) - {header}
         keep = [n for n, row in enumerate(body, start) if row != header and row not in remarks]
         rows, numbers = [self.rows[n] for n in keep], [self.numbers[n] for n in keep]
-        grid = Grid(rows, numbers, self.origin, self.unit, header)
         comments = [n for n, row in enumerate(body, start) if row in remarks]
-        grid.n_comments = len(comments)
+        grid = Grid(rows, numbers, self.origin, self.unit, header, len(comments))
         for n in [n for n in comments if len(self.rows[n]) > 1][:1]:
             grid.doubts.append(
                 f"{self._cite(n)} is read as a comment. If it is data, take the # off its name."
@@ -107,8 +105,7 @@ class Grid:
                 "header, name its columns in --columns; if not, pass --noheader."
             ]
         if not is_header:
-            known = header_row.has_known_word(body[0]) and header_row.is_unrelated(body)
-            if not known and not header_row.stands_alone(body):
+            if not header_row.stands_apart(body):
                 return []
             return [
                 f"{self._cite(at)} is read as data, but no other row refers to it. "

@@ -107,7 +107,7 @@ def unlike_the_rest(rows: list[Cells]) -> bool:
     if _heads_numbers(rows):
         return True
     body = rows[1:_SAMPLE]
-    return has_known_word(first) and (
+    return _has_known_word(first) and (
         len(first) > 2 or is_surely_header(rows) or _n_linked(body, body) >= 0.9 * len(body)
     )
 
@@ -134,24 +134,21 @@ def passed_over(rows: list[Cells]) -> int | None:
     return None
 
 
-def has_known_word(row: Cells) -> bool:
-    return any(headers.role(cell) and len(cell) > 1 for cell in row[:200])
-
-
 def recurs(row: Cells, rows: list[Cells]) -> bool:
     """Says whether half of a row's cells or more stand in other rows too."""
     return 2 * _recurring(row, rows) >= len(row)
 
 
-def stands_alone(rows: list[Cells]) -> bool:
-    """Says whether the first row shares no cell with the others, although they all do."""
-    body = rows[1:]
-    return len(body) > 1 and not _recurring(rows[0], rows) and _n_linked(body, body) == len(body)
+def stands_apart(rows: list[Cells]) -> bool:
+    """Says whether the first row shares no cell, and has a known word or alone shares none."""
+    first, body = rows[0], rows[1:]
+    if not body or _recurring(first, rows):
+        return False
+    return _has_known_word(first) or (len(body) > 1 and _n_linked(body, body) == len(body))
 
 
-def is_unrelated(rows: list[Cells]) -> bool:
-    """Says whether the first row shares no cell with the others."""
-    return len(rows) > 1 and not _recurring(rows[0], rows)
+def _has_known_word(row: Cells) -> bool:
+    return any(headers.role(cell) and len(cell) > 1 for cell in row[:200])
 
 
 def _has_jargon(row: Cells) -> bool:

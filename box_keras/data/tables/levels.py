@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from box_keras.data import headers, limits, paths, references
 from box_keras.data.draft import Draft
 from box_keras.data.lines import is_number
-from box_keras.data.options import Names, ReadOptions, names
+from box_keras.data.options import ReadOptions, names
 from box_keras.data.tables.grid import Grid
 from box_keras.data.tables.roles import ColumnRoles
 from box_keras.errors import InputError
@@ -17,7 +17,9 @@ def add_paths(draft: Draft, grid: Grid, layout: ColumnRoles, options: ReadOption
     """Adds each row's path. A guessed layout is corrected where the values contradict it."""
     draft.directed = bool(grid.header) or layout.path is not None
     routes = _routes(grid, layout)
-    fillers = _fillers(draft, grid, layout, routes, options.no_parent)
+    fillers = set(names(options.no_parent))
+    if options.no_parent is None and layout.levels:
+        fillers = _fillers(draft, routes, has_blanks="" in grid.column(layout.levels[-1]))
     routes = _without(fillers, routes)
     if layout.level_labels:
         _add_coded_levels(draft, grid, layout, routes, fillers)
@@ -44,22 +46,13 @@ def _routes(grid: Grid, layout: ColumnRoles) -> list[tuple[str, ...]]:
     )
 
 
-def _fillers(
-    draft: Draft,
-    grid: Grid,
-    layout: ColumnRoles,
-    routes: list[tuple[str, ...]],
-    given: Names | None,
-) -> set[str]:
+def _fillers(draft: Draft, routes: list[tuple[str, ...]], has_blanks: bool) -> set[str]:
     """Returns the values, such as `-` or `NA`, that stand in level cells for no level."""
-    if given is not None or not layout.levels:
-        return set(names(given))
     ends = {route[-2:] for route in routes if len(route) > 1}
     marks = [
         (up, end) for up, end in ends if references.could_mean_none(end) and not is_number(end)
     ]
     uses = collections.Counter(end for _, end in marks)
-    has_blanks = "" in grid.column(layout.levels[-1])
     found = {
         end
         for up, end in marks
