@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,26 +22,18 @@ COLOURS = (
 INK, FAINT = "#222222", "#999999"
 _DPI = 150
 _PAD = 10.0
-
-
-class Kind(NamedTuple):
-    """How one relation's boxes are told from another's, without colour."""
-
-    linestyle: Any
-    hatch: str | None
-
-
 _FURTHER_KINDS = (
-    Kind((0, (4, 2)), "//"),
-    Kind((0, (1, 1.5)), "\\\\"),
-    Kind((0, (6, 2, 1, 2)), ".."),
-    Kind((0, (9, 3)), "xx"),
-    Kind((0, (5, 2, 1, 2, 1, 2)), "o"),
+    ((0, (4, 2)), "//"),
+    ((0, (1, 1.5)), "\\\\"),
+    ((0, (6, 2, 1, 2)), ".."),
+    ((0, (9, 3)), "xx"),
+    ((0, (5, 2, 1, 2, 1, 2)), "o"),
 )
 
 
-def kind(slot: int) -> Kind:
-    return _FURTHER_KINDS[(slot - 1) % len(_FURTHER_KINDS)] if slot else Kind("solid", None)
+def kind(slot: int) -> tuple[Any, str | None]:
+    """Returns the line style and the hatching that tell a relation's boxes without colour."""
+    return _FURTHER_KINDS[(slot - 1) % len(_FURTHER_KINDS)] if slot else ("solid", None)
 
 
 def meaning(relation: str, slot: int) -> str:

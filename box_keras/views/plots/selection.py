@@ -1,6 +1,5 @@
 """Which boxes a figure shows: those of the named entities, and of their neighbours."""
 
-import collections
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from box_keras import checks
 from box_keras.errors import InputError
+from box_keras.graphs import order
 from box_keras.graphs.hierarchy import Hierarchy
 
 MOST_BOXES = 150
@@ -93,18 +93,10 @@ def _neighbours(
         some = np.setdiff1d(some, [entity])
         return some[np.argsort(-n_children[some], kind="stable")][:count].tolist()
 
+    upward = order.top_down(hierarchy.edges()[:, ::-1], hierarchy.n_entities, parents + 1, entity)
     beside = heads[np.isin(tails, tails[heads == entity])]
     return [
-        *((one, "parent") for one in _nearest_ancestors(heads, tails, entity, parents)),
+        *((one, "parent") for one in upward[1:].tolist()),
         *((one, "child") for one in foremost(heads[tails == entity], children)),
         *((one, "sibling") for one in foremost(beside, siblings)),
     ]
-
-
-def _nearest_ancestors(heads: np.ndarray, tails: np.ndarray, entity: int, count: int) -> list[int]:
-    found, waiting = [entity], collections.deque([entity])
-    while waiting and len(found) <= count:
-        new = [tail for tail in tails[heads == waiting.popleft()].tolist() if tail not in found]
-        found += new
-        waiting += new
-    return found[1 : count + 1]
