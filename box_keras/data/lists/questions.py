@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from box_keras.data.lines import is_comment
-from box_keras.data.lists.plain_text import TITLE_ROWS, parsed
+from box_keras.data.lists.plain_text import TITLE_ROWS, opened
 from box_keras.data.tables import delimited
 from box_keras.data.tables.grid import Grid
 from box_keras.errors import InputError
@@ -38,8 +38,8 @@ def read_questions(
         relation: For the rows that name none.
         encoding: The text's encoding, if it is guessed wrongly.
     """
-    advice = "Write one fact a line: head, relation, tail."
-    return parsed(path, lambda text: _questions(delimited.split(text), relation), advice, encoding)
+    with opened(path, "Write one fact a line: head, relation, tail.", encoding) as text:
+        return _questions(delimited.split(text), relation)
 
 
 def _questions(grid: Grid, relation: str) -> list[Question]:

@@ -10,7 +10,7 @@ from box_keras.data import formats
 from box_keras.data.draft import Draft
 from box_keras.data.json import syntax
 from box_keras.data.lines import clean, is_comment, lines, opening_lines
-from box_keras.data.lists.plain_text import TITLE_ROWS, parsed
+from box_keras.data.lists.plain_text import TITLE_ROWS, opened
 from box_keras.data.tables import delimited
 from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import IS_A
@@ -33,13 +33,25 @@ class NewTerm(NamedTuple):
 
 def read_terms(path: str | os.PathLike[str], encoding: str | None = None) -> list[NewTerm]:
     """Reads one term a line, with a definition after a tab; or a table or JSON list with names."""
-    return parsed(path, _terms, "Write one term a line.", encoding)
+    with opened(path, "Write one term a line.", encoding) as text:
+        if formats.recognise(text) not in ("table", "paths", "json"):
+            raise InputError("This is a hierarchy, not a list of terms. Write one term a line.")
+        terms = []
+        for place, record in list(_records(text, _TERM)) or _lines(text):
+            terms.append(_new_term(record))
+            if not terms[-1].term:
+                keys = " or ".join(map(quoted, _TERM))
+                raise InputError(f"{place} has no term. Give each a {keys}.")
+        if not terms:
+            raise InputError("There is no term. Write one a line.")
+        return _distinct(terms)
 
 
 def read_proposals(path: str | os.PathLike[str], encoding: str | None = None) -> Draft | None:
     """Returns each term's best-ranked parents, if the file has the columns that `place` writes."""
     try:
-        records = parsed(path, lambda text: list(_records(text, ("rank",))), "", encoding)
+        with opened(path, "", encoding) as text:
+            records = list(_records(text, ("rank",)))
     except InputError:
         return None  # the general reader says what is wrong, or knows the format
     if not records or not {"term", "rank", "parent"} <= set(records[0][1]):
@@ -61,19 +73,6 @@ def read_proposals(path: str | os.PathLike[str], encoding: str | None = None) ->
         for parent in (parent for rank, parent in parents if rank == best):
             draft.add(name, IS_A, parent)
     return draft
-
-
-def _terms(text: str) -> list[NewTerm]:
-    if formats.recognise(text) not in ("table", "paths", "json"):
-        raise InputError("This is a hierarchy, not a list of terms. Write one term a line.")
-    terms = []
-    for place, record in list(_records(text, _TERM)) or _lines(text):
-        terms.append(_new_term(record))
-        if not terms[-1].term:
-            raise InputError(f"{place} has no term. Give each a {' or '.join(map(quoted, _TERM))}.")
-    if not terms:
-        raise InputError("There is no term. Write one a line.")
-    return _distinct(terms)
 
 
 def _distinct(terms: list[NewTerm]) -> list[NewTerm]:

@@ -140,7 +140,7 @@ def recurs(row: Cells, rows: list[Cells]) -> bool:
 
 
 def stands_apart(rows: list[Cells]) -> bool:
-    """Says whether the first row shares no cell, and has a known word or alone shares none."""
+    """Says whether no cell of the first row recurs, and it has a known word or all others link."""
     first, body = rows[0], rows[1:]
     if not body or _recurring(first, rows):
         return False

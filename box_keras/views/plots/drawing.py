@@ -144,5 +144,5 @@ def _draw_label(
     paper, ink = (colour, "white") if font["weight"] == "bold" else (tint(colour, 0.25), INK)
     canvas.ax.add_patch(_rectangle(corners, fc=paper, lw=0, zorder=4))
     x, y = corners[:, 0].mean(), corners[:, 1] @ [0.54, 0.46]
-    style = canvas.letters.style | font | {"color": ink, "ha": "center", "va": "center"}
-    canvas.ax.text(x, y, text, gid=f"label-{at}", zorder=6, in_layout=False, **style)
+    style: dict[str, Any] = {"ha": "center", "va": "center", **canvas.letters.style, **font}
+    canvas.ax.text(x, y, text, gid=f"label-{at}", color=ink, zorder=6, in_layout=False, **style)
