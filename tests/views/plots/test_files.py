@@ -19,8 +19,8 @@ def test_the_suffix_picks_the_format_and_the_bytes_repeat(joint, tmp_path, suffi
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     class FullDisk(Figure):
-        def savefig(self, path, **_):
-            path.write_text("half")
+        def savefig(self, file, **_):
+            file.write(b"half")
             raise OSError(28, "No space left on device")
 
     (tmp_path / "a.png").write_text("old")
