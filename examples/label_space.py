@@ -17,8 +17,6 @@ import numpy as np
 
 import box_keras
 
-BATCH = 64
-
 
 def average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
     """Returns the mean over the rows that have a true label, in percent."""
@@ -32,9 +30,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--root", default="animal.n.01")
     parser.add_argument("--dim", type=int, default=96)
     parser.add_argument("--epochs", type=int, default=30)
+    parser.add_argument("--batch", type=int, default=64)
     parser.add_argument("--trials", type=int, default=8, help="of the flat head")
     parser.add_argument("--seed", type=int, default=0, help="of the training; the split stays")
     options = parser.parse_args(arguments)
+    batch = options.batch
 
     whole = box_keras.read_hierarchy("wordnet:hypernym").below(options.root)
     n, inner = whole.n_entities, np.unique(whole.edges()[:, 1])
@@ -55,10 +55,10 @@ def main(arguments: list[str] | None = None) -> None:
         keras.utils.set_random_seed(options.seed)
         front = [keras.layers.Dropout(dropout), keras.layers.Rescaling(scale)]
         model = keras.Sequential([keras.Input(features.shape[1:]), *front, *head])
-        rates = keras.optimizers.schedules.CosineDecay(rate, options.epochs * len(train) // BATCH)
+        rates = keras.optimizers.schedules.CosineDecay(rate, options.epochs * len(train) // batch)
         model.compile(keras.optimizers.Adam(rates, epsilon=1e-9), loss, jit_compile=True)
-        model.fit(features[train], truth[train], BATCH, options.epochs, verbose=0)
-        return model.predict(features, BATCH, verbose=0)
+        model.fit(features[train], truth[train], batch, options.epochs, verbose=0)
+        return model.predict(features, batch, verbose=0)
 
     def report(name: str, found: np.ndarray) -> None:
         child, parent = tuned.edges.T

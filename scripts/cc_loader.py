@@ -9,6 +9,7 @@ and gets a line in which each request has `outputs` or an `error`.
 """
 
 import ctypes
+import functools
 import importlib.util
 import json
 import sys
@@ -143,8 +144,9 @@ def answer(session: Session, request: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    session_of = functools.lru_cache(maxsize=1)(Session)
     for version_dir, *requests in map(json.loads, sys.stdin):
-        loaded = Session(version_dir, *sys.argv[1:2])
+        loaded = session_of(version_dir, *sys.argv[1:2])
         answers = [answer(loaded, request) for request in requests]
         assert not {"box_keras", "keras", "tensorflow"} & set(sys.modules)
         result = {"tensorflow": loaded.version, "answers": answers}

@@ -23,7 +23,7 @@ gc.set_threshold(100_000, 20, 20)  # tracing makes objects by the million, and e
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-_LONGEST = ("test_lanes.py", "test_contract.py", "test_strategies.py", "test_docs.py")
+_LONGEST = ("test_lanes.py", "test_contract.py", "test_reproduce.py", "test_strategies.py")
 
 
 def pytest_collection_modifyitems(items):

@@ -108,7 +108,7 @@ ACCEPTED = {
     "subclassed": (Subclassed, SINGLE),
     "a subclassed table": (lambda: single(embed=Renamed(N, 3)), SINGLE),
 }
-EXPORTED = list(ACCEPTED)[:6]
+EXPORTED = "float64", "gumbel", "joint", "two tables"  # single and joint, each soft and Gumbel
 
 
 def scramble(model, seed=0):

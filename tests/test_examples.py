@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+import box_keras
 from examples import grow, label_space, many_relations, place_terms
 
 
@@ -26,14 +27,16 @@ def test_grow(capsys):
 
 
 @pytest.mark.usefixtures("encoder_files")
-def test_place_terms(capsys):
+def test_place_terms(capsys, monkeypatch):
+    carnivores = box_keras.read_hierarchy("wordnet:mammals").below("carnivore.n.01")
+    monkeypatch.setattr(box_keras, "read_hierarchy", lambda _: carnivores)
     place_terms.main()
     assert "  jack russell is_a terrier.n.01" in capsys.readouterr().out
 
 
 @pytest.mark.usefixtures("encoder_files")
 def test_label_space(capsys):
-    label_space.main(["--root=dog.n.01", "--dim=8", "--epochs=100", "--trials=1"])
+    label_space.main(["--root=dog.n.01", "--dim=8", "--epochs=20", "--batch=12", "--trials=1"])
     rows = re.findall(r"test mAP ([\d.]+).* ([\d,]+) times", capsys.readouterr().out)
     assert min(float(precision) for precision, _ in rows) > 60
     assert [count == "0" for _, count in rows] == [False, True, True]

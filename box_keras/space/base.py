@@ -1,6 +1,7 @@
 """`Space`: the questions that boxes and baselines both answer."""
 
 import abc
+import functools
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -192,7 +193,7 @@ class Space(abc.ABC, Generic[_Scorer]):
     def _slots(self, relation: OneOrMany | None) -> np.ndarray:
         if relation is None or isinstance(relation, str):
             return np.array(self.hierarchy.slot(relation))
-        return np.array([self.hierarchy.slot(name) for name in relation], dtype=int)
+        return np.array(list(map(functools.cache(self.hierarchy.slot), relation)), dtype=int)
 
     def _pairs(self, heads: OneOrMany, tails: OneOrMany, relation: OneOrMany | None) -> np.ndarray:
         head, tail = (

@@ -191,7 +191,7 @@ def _mended(space: Space, new: Hierarchy, seed: int) -> tuple[Space, np.ndarray,
     mended = Mending(change, space.scorer, list(thresholds.values()), margin, seed).run()
     corners = mended.boxes[change.group]
     is_moved = (corners[change.old_nodes] != space.scorer.boxes).any(axis=(1, 2))
-    model = _grown(space.anatomy, change.old_nodes, ~is_moved, corners, len(new.relations))
+    model = grown_model(space.anatomy, change.old_nodes, ~is_moved, corners, len(new.relations))
     member = np.empty(change.size, np.int32)
     member[change.group] = np.arange(new.n_nodes)
     slots, entities = joint.split(member[mended.wrong], new.n_entities)
@@ -200,7 +200,7 @@ def _mended(space: Space, new: Hierarchy, seed: int) -> tuple[Space, np.ndarray,
     return BoxSpace(model, new, thresholds), is_moved, false_facts
 
 
-def _grown(
+def grown_model(
     old: Anatomy, rows: np.ndarray, kept: np.ndarray, new_boxes: np.ndarray, n_relations: int
 ) -> keras.Model:
     """Returns a model of `new_boxes`. Old row `i` is row `rows[i]`, bit for bit if `kept[i]`."""

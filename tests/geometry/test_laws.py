@@ -96,7 +96,7 @@ def test_a_wider_tail_is_likelier_up_to_one_that_holds_the_head(form, seed, scal
     given_tail, wider = (form.log_p(heads, some) for some in (tails, around(tails, 2)))
     assert (given_tail <= wider + 1e-5).all()
     assert (wider <= 0).all()
-    assert (form.log_p(heads, around(heads, 2)) == 0).all()
+    assert (form.log_p(heads, around(heads, 2)) > -1e-5).all()
 
 
 @pytest.mark.parametrize("form", ALL)

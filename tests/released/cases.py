@@ -36,11 +36,16 @@ EXPORTS = {
 # Damped, so that Adam does not turn another CPU's rounding into a whole step.
 _GENTLE = {"epochs": 6, "damping": 1.0, "learning_rate": 0.02}
 RUNS = {
-    "faithful": {"dim": 2, "epochs": 2},
+    "faithful": {"dim": 3, "epochs": 2},
     "paper": _GENTLE | {"recipe": "paper"},
     "annealed": _GENTLE | {"recipe": "annealed", "relation_boxes": "derived"},
     "cones": _GENTLE | {"model": "cones", "pretrain_epochs": 2, "update": "touched"},
 }
+
+TANGLED = JOINT.with_edges(
+    {"is_a": _IS_A + [(child, child * child % 11) for child in range(11, 24)]}
+)
+"""What `RUNS` embed. Its layout takes several steps."""
 
 SEARCH = ["--data=wordnet:mammals", "--model=order", "--epochs=10", "--trials=2", "--json"]
 REPRODUCE = ["--quick", "--cell=mammals_10_order", "--json"]

@@ -73,7 +73,7 @@ def test_a_keras_file_loads(name, stored, answers):
 def test_a_checkpoint_resumes_to_the_same_model(name, stored, answers):
     steps, expected = [], answers["runs"][name]
     space = box_keras.fit(
-        cases.JOINT, run_dir=stored / "runs" / name, progress=steps.append, **cases.RUNS[name]
+        cases.TANGLED, run_dir=stored / "runs" / name, progress=steps.append, **cases.RUNS[name]
     )
     assert [[one.stage, one.step] for one in steps] == expected["steps_left"]
     for found, weight in zip(space.model.get_weights(), expected["weights"], strict=True):

@@ -65,7 +65,7 @@ def write_keras_files(models):
 
 def write_checkpoint(name, settings):
     steps = []
-    unbroken = box_keras.fit(cases.JOINT, progress=steps.append, **settings)
+    unbroken = box_keras.fit(cases.TANGLED, progress=steps.append, **settings)
     left = iter(range(len(steps) - 1, -1, -1))
 
     def interrupt(_):
@@ -73,7 +73,8 @@ def write_checkpoint(name, settings):
             signal.raise_signal(signal.SIGINT)
 
     with contextlib.suppress(KeyboardInterrupt):
-        box_keras.fit(cases.JOINT, run_dir="run", progress=interrupt, **settings)
+        box_keras.fit(cases.TANGLED, run_dir="run", progress=interrupt, **settings)
+    assert next(left, None) is not None, "the run was not cut short"
     Path("runs", name).mkdir(parents=True)
     shutil.move("run/checkpoint.npz", f"runs/{name}")
     shutil.rmtree("run")

@@ -29,4 +29,4 @@ def test_counts():
 
 
 def test_a_rank_skips_the_excluded_and_shares_ties():
-    assert filtered_rank(np.array([9, 8, 5, 5, 5, 1]), target=3, excluded=np.array([0])) == 3
+    assert filtered_rank(np.array([9, 8, 5, 5, 5, 1]), answers=3, known=np.array([0])) == 3

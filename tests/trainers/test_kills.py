@@ -1,9 +1,6 @@
 """`fit` in a process of its own, stopped by signals and by a full disk."""
 
 import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pytest
@@ -11,17 +8,9 @@ import pytest
 import box_keras
 from box_keras.space.export.versions import versions
 from box_keras.training.checkpoints import FILE
-from tests import cluster
+from tests.processes import MOUNTS, Python, has_namespaces
 
 FLAGS = ["--data=wordnet:mammals", "--model=order", "--epochs=40"]
-
-
-def stopped(command, number, once):
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    while not once() and process.poll() is None:
-        time.sleep(0.002)
-    process.send_signal(number)
-    return process.communicate()[1], process.returncode
 
 
 def test_after_sigterm_and_a_kill_in_the_export_it_gives_the_unbroken_model(run, tmp_path):
@@ -36,12 +25,12 @@ def call(bar, progress):
     show(bar, progress)
     if progress.step == 5:
         pathlib.Path(sys.argv[1]).touch()
-        time.sleep(2)
+        time.sleep(1)
 fit.ProgressBar.__call__ = call
 fit.COMMAND.main(sys.argv[2:])
 """
-    command = [sys.executable, "-c", code, tmp_path / "began", *flags]
-    errors, status = stopped(command, signal.SIGTERM, (tmp_path / "began").exists)
+    command = code, tmp_path / "began", *flags
+    status, _, errors = Python(*command).signal(signal.SIGTERM, command[1].exists).result()
     assert (status, errors.splitlines()[-1]) == (143, "interrupted")
     assert "40/40" not in errors
     assert (folder / FILE).exists()
@@ -49,7 +38,7 @@ fit.COMMAND.main(sys.argv[2:])
     def is_exporting():
         return any((draft / "work/variables").exists() for draft in models.iterdir())
 
-    errors, status = stopped(command, signal.SIGKILL, is_exporting)
+    status, _, errors = Python(*command).signal(signal.SIGKILL, is_exporting).result()
     assert (status, versions(models)) == (-9, [1])
     assert "Resuming from" in errors
     run("fit", *flags)
@@ -88,9 +77,8 @@ for room in (0, 4096):
 """
 
 
-@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+@pytest.mark.skipif(not has_namespaces(), reason="needs unshare and user namespaces")
 def test_a_full_disk_is_named_and_harms_nothing(tmp_path):
-    isolated = ["unshare", "--map-root-user", "--mount", sys.executable]
-    done = subprocess.run([*isolated, "-c", FULL_DISK, tmp_path], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert ["No space left" in line for line in done.stdout.splitlines()] == [True] * 6
+    status, printed, errors = Python(FULL_DISK, tmp_path, own=MOUNTS).result()
+    assert status == 0, errors
+    assert ["No space left" in line for line in printed.splitlines()] == [True] * 6

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -8,7 +6,7 @@ import pytest
 import box_keras
 from box_keras.training.checkpoints import FILE
 from box_keras.training.cluster import check_tf_config
-from tests import cluster
+from tests.processes import Python, has_namespaces, run_workers
 
 # Damping keeps Adam from blowing rounding noise up to a full step. 295 edges do not halve.
 SETTINGS = {"recipe": "paper", "epochs": 10, "batch_size": 300, "damping": 1}
@@ -44,13 +42,12 @@ except box_keras.InputError as error:
 """
 
 
-def test_mirrored_devices_make_one_devices_updates(pytestconfig):
-    command = [sys.executable, "-c", MIRRORED]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("moved True") == 2
-    assert "CPU:0 CPU:1 CPU:2" in done.stdout
-    assert "cannot be shared among 3 devices" in done.stdout
+def test_mirrored_devices_make_one_devices_updates():
+    status, printed, errors = Python(MIRRORED).result()
+    assert status == 0, errors
+    assert printed.count("moved True") == 2
+    assert "CPU:0 CPU:1 CPU:2" in printed
+    assert "cannot be shared among 3 devices" in printed
 
 
 # A worker goes no further than its fourth epoch if the file in its first argument exists.
@@ -68,22 +65,22 @@ fit.COMMAND.main(sys.argv[2:])
 """
 
 
-@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+@pytest.mark.skipif(not has_namespaces(), reason="needs unshare and user namespaces")
 def test_two_workers_survive_a_kill_and_make_one_processes_model(tmp_path):
     flags = [f"--{name}={value}" for name, value in SETTINGS.items()]
     flags += ["--data=wordnet:mammals", "--strategy=multi_worker", f"--run_dir={tmp_path}/run"]
     commands = [
-        [sys.executable, "-c", WORKER, tmp_path / trap, *flags, f"--export_dir={tmp_path / name}"]
+        [WORKER, tmp_path / trap, *flags, f"--export_dir={tmp_path / name}"]
         for name, trap in [("chief", "none"), ("other", "trap")]
     ]
     (tmp_path / "trap").touch()
-    chief, other = cluster.run_workers(commands, kill=1, once_exists=tmp_path / "trapped")
+    chief, other = run_workers(commands, kill=1, once_exists=tmp_path / "trapped")
     assert (chief[0], other[0]) == (1, -9), chief[2]
     assert "Another worker has stopped" in chief[2].splitlines()[-1]
     assert (tmp_path / "run" / FILE).exists()
 
     (tmp_path / "trap").unlink()
-    for status, _, errors in cluster.run_workers(commands):
+    for status, _, errors in run_workers(commands):
         assert status == 0, errors
         assert "in 2 replica(s)\nResuming from" in errors
         assert "epochs 1/10" not in errors
@@ -93,11 +90,11 @@ def test_two_workers_survive_a_kill_and_make_one_processes_model(tmp_path):
     np.testing.assert_allclose(box_keras.load(tmp_path / "chief").boxes, alone.boxes, atol=1e-4)
 
 
-@pytest.mark.skipif(not cluster.is_possible(), reason="needs unshare and user namespaces")
+@pytest.mark.skipif(not has_namespaces(), reason="needs unshare and user namespaces")
 def test_workers_with_different_settings_refuse(tmp_path):
-    fit = [sys.executable, "-m", "trainers.fit", "--data=wordnet:mammals", "--recipe=paper"]
+    fit = [WORKER, tmp_path / "no trap", "--data=wordnet:mammals", "--recipe=paper"]
     fit += ["--strategy=multi_worker", f"--export_dir={tmp_path}"]
-    for status, _, errors in cluster.run_workers([[*fit, f"--seed={seed}"] for seed in (0, 1)]):
+    for status, _, errors in run_workers([[*fit, f"--seed={seed}"] for seed in (0, 1)]):
         assert status == 1
         assert "different data or settings" in errors.splitlines()[-1]
 

@@ -49,6 +49,6 @@ def loose_after(change: Change, wrong: np.ndarray, placed: np.ndarray) -> np.nda
     holds_settled_entity = change.above(change.is_head & ~placed)
     is_hull = change.is_filled & ~change.is_head  # it has no place of its own to draw
     is_free = placed & ~holds_settled_entity & ~is_hull
-    heads, tails = wrong.T
+    heads, tails = wrong[:, 0], wrong[:, 1]
     blamed = change.marks(np.where(is_free[heads], heads, tails)) & is_free
     return blamed | (change.below(blamed) & change.is_head)

@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +9,7 @@ import tensorflow as tf
 import box_keras
 from box_keras import Hierarchy, InputError
 from box_keras.space.export import record, versions
+from tests.processes import Python
 from tests.samples import random_dag, vehicles
 
 
@@ -35,18 +34,17 @@ def test_it_runs_in_tensorflow_alone_and_without_the_stored_edges(exported, tmp_
     shutil.copytree(exported, tmp_path / "1", ignore=shutil.ignore_patterns("assets.extra"))
     code = """
 import sys
+assert "box_keras" not in sys.modules
 sys.modules["box_keras"] = None
 import tensorflow as tf
-model = tf.saved_model.load("1")
+model = tf.saved_model.load(sys.argv[1])
 inputs = dict(head=["coupé", "door"], relation=["has_part"] * 2, tail=["door", "coupé"])
 served = model.signatures["serving_default"](**{k: tf.constant(v) for k, v in inputs.items()})
 print(served["holds"].numpy())
 """
-    result = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert result.stdout.strip() == "[ True False]", result.stderr
-    assert "custom gradients" not in result.stderr
+    _, printed, errors = Python(code, tmp_path / "1").result()
+    assert printed.strip() == "[ True False]", errors
+    assert "custom gradients" not in errors
 
 
 def test_load_gives_everything_back(space, exported):

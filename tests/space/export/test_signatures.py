@@ -96,6 +96,11 @@ def small(tmp_path_factory):
     return box_keras.fit(labelled_vehicles()).export(tmp_path_factory.mktemp("model"))
 
 
+@pytest.fixture(scope="module")
+def loaded(small):
+    return tf.saved_model.load(str(small))
+
+
 def request(signature, *columns):
     inputs = dict(zip(SIGNATURES[signature].inputs, columns, strict=False))
     return {"signature_name": signature, "inputs": inputs}
@@ -125,7 +130,7 @@ def test_any_alphabet_is_known_and_an_unknown_name_spoils_only_its_own_row(small
 
 
 @pytest.mark.parametrize("signature", SIGNATURES)
-def test_a_batch_of_the_wrong_shape_is_an_invalid_argument(small, signature):
+def test_a_batch_of_the_wrong_shape_is_an_invalid_argument(small, loaded, signature):
     inputs, most = SIGNATURES[signature]
     requests = [request(signature, *[[["car"]]] * 3), request(signature, ["car"] * 2, ["x"], ["x"])]
     nested, unequal = through_cc_loader(small, requests)["answers"]
@@ -134,15 +139,14 @@ def test_a_batch_of_the_wrong_shape_is_an_invalid_argument(small, signature):
     if len(inputs) > 1:
         assert unequal["error"].startswith("status 3")
         assert "must have the same length" in unequal["error"]
-    loaded = tf.saved_model.load(str(small))
     call = loaded.signatures[signature]
     assert len(call(**dict.fromkeys(inputs, tf.fill([most], "nope")))["known"]) == most
     with pytest.raises(tf.errors.InvalidArgumentError, match=f"at most {most} rows"):
         call(**dict.fromkeys(inputs, tf.fill([most + 1], "car")))
 
 
-def test_an_empty_batch_gives_empty_outputs_of_the_declared_types(small):
-    loaded, dim = tf.saved_model.load(str(small)), box_keras.load(small).dim
+def test_an_empty_batch_gives_empty_outputs_of_the_declared_types(small, loaded):
+    dim = box_keras.load(small).dim
     lists = {"names": ("object", 100), "probability": ("float32", 100), "count": ("int32",)}
     declared = {
         "serving_default": {"probability": ("float32",), "holds": ("bool",)},
