@@ -11,6 +11,7 @@ from keras import ops
 from box_keras.errors import InputError, reason_of
 from box_keras.geometry.numerics import Tensor
 from box_keras.graphs import joint
+from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layers.log_volume import VolumeLayer
 
 _FEWEST_PAIRS, _MOST_PAIRS = 64, 1024  # for each relation
@@ -27,6 +28,14 @@ def volume_scales(model: keras.Model) -> list[tuple[float, float]]:
     """Returns each different (temperature, beta) with which a model measures volumes."""
     layers = layers_in(model, VolumeLayer)
     return list(dict.fromkeys((layer.temperature, layer.beta) for layer in layers))
+
+
+def check_box_count(count: int, hierarchy: Hierarchy) -> None:
+    if count != hierarchy.n_nodes:
+        raise InputError(
+            f"The model has {count} boxes, but the hierarchy needs {hierarchy.n_nodes}: one for "
+            "each entity and relation."
+        )
 
 
 def refusal(model: keras.Model, reason: str) -> InputError:
@@ -66,7 +75,7 @@ class Probe:
         """Returns the model's output for each fact."""
         try:
             outputs = keras.tree.flatten(self._model(self._inputs(), training=False))
-        except (ValueError, TypeError, LookupError) as error:
+        except Exception as error:  # the model's own code may raise anything
             raise refusal(
                 self._model,
                 f"it fails on a batch of head and tail ids ({reason_of(error)}). Give it the "

@@ -2,8 +2,10 @@
 
 import errno
 import os
+import re
 
 _FILE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.EIO)
+_STYLES = re.compile("\x1b\\[[0-9]+m")  # Keras prints a cause in bold
 
 
 class BoxKerasError(Exception):
@@ -23,7 +25,7 @@ class DataWarning(UserWarning):
 
 
 def reason_of(error: Exception) -> str:
-    """Returns the cause alone from a failure of TensorFlow, whose message names nodes and files."""
+    """Returns the cause alone from a framework's failure, whose message names nodes and files."""
     text = str(getattr(error, "message", error))
     known = [os.strerror(number) for number in _FILE_ERRORS if os.strerror(number) in text]
-    return known[0] if known else " ".join(text.split())[:300]
+    return known[0] if known else " ".join(_STYLES.sub("", text).split())[:300]

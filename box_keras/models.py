@@ -7,7 +7,14 @@ import keras
 from keras import ops
 
 from box_keras import checks
-from box_keras.composed import Probe, input_roles, layers_in, refusal, volume_scales
+from box_keras.composed import (
+    Probe,
+    check_box_count,
+    input_roles,
+    layers_in,
+    refusal,
+    volume_scales,
+)
 from box_keras.errors import InputError
 from box_keras.geometry.numerics import Tensor
 from box_keras.graphs import joint
@@ -288,12 +295,9 @@ def _apparent(
     if kind != BOX:
         score = found[_ENERGIES[kind]]
     elif len(scales := volume_scales(model)) == 1:
-        ((temperature, beta),) = scales
-        score = BoxScore(temperature, beta, dtype=first.dtype_policy)
+        score = BoxScore(*scales[0], dtype=first.dtype_policy)
         stored = DERIVED if isinstance(first, DerivedBoxEmbedding) else STORED
-        shape = dataclasses.replace(
-            shape, temperature=temperature, beta=beta, relation_boxes=stored
-        )
+        shape = Architecture(BOX, first.n_entities, first.dim, n_relations, *scales[0], stored)
     else:
         raise refusal(
             model,
@@ -301,11 +305,8 @@ def _apparent(
             f"and have {scales or 'none'}.",
         )
     n_nodes = len(embeddings) * first.n_entities * (n_relations if shape.shares_rows else 1)
-    if kind == BOX and hierarchy and n_nodes != hierarchy.n_nodes:
-        raise InputError(
-            f"The model has {n_nodes} boxes, but the hierarchy needs {hierarchy.n_nodes}: one for "
-            "each entity and relation."
-        )
+    if kind == BOX and hierarchy:
+        check_box_count(n_nodes, hierarchy)
     has = n_nodes // n_relations, n_relations
     if hierarchy and has != (needs := (hierarchy.n_entities, len(hierarchy.relations))):
         raise InputError(

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from box_keras import checks
 from box_keras.errors import InputError
@@ -36,13 +36,12 @@ _memory = functools.partial(_amount, most=0.99999)
 
 
 def _setting(
-    kind: type,
     check: Callable[[str, Any], Any],
     text: str,
     only: tuple[str, ...] | None = _TRAINED,
     default: Any = None,
 ) -> Any:
-    metadata = {"kind": kind, "check": check, "help": text, "only": only}
+    metadata = {"check": check, "help": text, "only": only}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -59,127 +58,115 @@ class Settings:
     """
 
     recipe: str | None = _setting(
-        str,
         _choice(RECIPES),
         "faithful, the default, reconstructs the hierarchy. paper follows Patel et al. (2020), and "
         "is the only one for a baseline. annealed predicts better under the same protocol.",
         None,
     )
-    model: str = _setting(str, _choice(MODELS), f"One of {', '.join(MODELS)}.", None, BOX)
+    model: str = _setting(_choice(MODELS), f"One of {', '.join(MODELS)}.", None, BOX)
     dim: int | None = _setting(
-        int,
         checks.whole,
         "Dimensions of a box (faithful: as needed, 8 to 32; else 5), or numbers in a point (10).",
         None,
     )
     epochs: int | None = _setting(
-        int, _count, "The most epochs. For faithful, rebuilds of an inexact layout: 4.", None
+        _count, "The most epochs. For faithful, rebuilds of an inexact layout: 4.", None
     )
     seed: int = _setting(
-        int, functools.partial(_count, most=2**31 - 2), "The same seed, the same model.", None, 0
+        functools.partial(_count, most=2**31 - 2), "The same seed, the same model.", None, 0
     )
     temperature: float | None = _setting(
-        float, checks.positive, "How soft a box's sides are.", (FAITHFUL, *_TRAINED_BOXES)
+        checks.positive, "How soft a box's sides are.", (FAITHFUL, *_TRAINED_BOXES)
     )
     holdout: float | None = _setting(
-        float,
         _share,
         "Withhold a parent from this share of the entities that have several, and rank it.",
         (FAITHFUL,),
     )
     closure_percent: int | None = _setting(
-        int, functools.partial(_count, most=90), "The share of the implied edges that also trains."
+        functools.partial(_count, most=90), "The share of the implied edges that also trains."
     )
     split_dir: str | None = _setting(
-        str, lambda _, path: os.fspath(path), "A folder with a published split."
+        lambda _, path: os.fspath(path), "A folder with a published split."
     )
-    batch_size: int | None = _setting(int, checks.whole, "The most true edges a step.")
+    batch_size: int | None = _setting(checks.whole, "The most true edges a step.")
     update: str | None = _setting(
-        str,
         _choice(UPDATES),
         "The rows that a step moves and penalises: all, the default, or those that it touched.",
     )
     patience: int | None = _setting(
-        int, checks.whole, "Stop after this many epochs without a better dev F1."
+        checks.whole, "Stop after this many epochs without a better dev F1."
     )
-    learning_rate: float | None = _setting(float, checks.positive, "Adam's first learning rate.")
+    learning_rate: float | None = _setting(checks.positive, "Adam's first learning rate.")
     decay: float | None = _setting(
-        float, _share, "The last share of the epochs, over which the rate falls linearly to zero."
+        _share, "The last share of the epochs, over which the rate falls linearly to zero."
     )
-    momentum: float | None = _setting(float, _memory, "Adam's beta_1.")
-    rms_decay: float | None = _setting(float, _memory, "Adam's beta_2.")
+    momentum: float | None = _setting(_memory, "Adam's beta_1.")
+    rms_decay: float | None = _setting(_memory, "Adam's beta_2.")
     damping: float | None = _setting(
-        float,
         checks.positive,
         "Adam's epsilon times the batch size. From 1 up, entities with few edges move slowly.",
     )
-    spread: float | None = _setting(float, checks.positive, "How far apart entities start.")
+    spread: float | None = _setting(checks.positive, "How far apart entities start.")
     negatives: int | None = _setting(
-        int, checks.whole, "False pairs for each true edge, half of them with a new head."
+        checks.whole, "False pairs for each true edge, half of them with a new head."
     )
     negative_group: int | None = _setting(
-        int, checks.whole, "Up to this many edges share their new tails and heads: much faster."
+        checks.whole, "Up to this many edges share their new tails and heads: much faster."
     )
     negative_power: float | None = _setting(
-        float, _share, "Draw negatives by this power of an entity's number of edges, not uniformly."
+        _share, "Draw negatives by this power of an entity's number of edges, not uniformly."
     )
     tail_weight: float | None = _setting(
-        float, checks.positive, "The weight of a false pair with a new tail; a true edge's is 1."
+        checks.positive, "The weight of a false pair with a new tail; a true edge's is 1."
     )
     head_weight: float | None = _setting(
-        float, checks.positive, "The weight of a false pair with a new head."
+        checks.positive, "The weight of a false pair with a new head."
     )
     start_weight: float | None = _setting(
-        float, checks.positive, "Both weights start here, and reach their own in the last epoch."
+        checks.positive, "Both weights start here, and reach their own in the last epoch."
     )
     decoys: int | None = _setting(
-        int, _count, "Further entities, with no edge, that serve as negatives and are then dropped."
+        _count, "Further entities, with no edge, that serve as negatives and are then dropped."
     )
     regularization: float | None = _setting(
-        float,
         _amount,
         "The weight of the penalty on volumes, or on the squared lengths of points.",
         (*_PENALISED, TRANSE, COMPLEX),
     )
     volume_bound: str | None = _setting(
-        str,
         _choice(BOUNDS),
         "upper penalises volumes above the threshold, lower those below.",
         _PENALISED,
     )
     volume_threshold: float | None = _setting(
-        float, _amount, "Where the penalty on volumes begins.", _PENALISED
+        _amount, "Where the penalty on volumes begins.", _PENALISED
     )
     beta: float | None = _setting(
-        float, _amount, "Above 0, train Gumbel boxes of this scale.", _TRAINED_BOXES
+        _amount, "Above 0, train Gumbel boxes of this scale.", _TRAINED_BOXES
     )
     start_beta: float | None = _setting(
-        float, checks.positive, "Gumbel boxes start at this scale, and end at beta.", _TRAINED_BOXES
+        checks.positive, "Gumbel boxes start at this scale, and end at beta.", _TRAINED_BOXES
     )
     label_noise: float | None = _setting(
-        float, _amount, "Added to 1 - P of a false pair, since it may be true.", _TRAINED_BOXES
+        _amount, "Added to 1 - P of a false pair, since it may be true.", _TRAINED_BOXES
     )
     pull: float | None = _setting(
-        float,
         _amount,
         "The weight of the squared distance between the centres of a true edge's boxes.",
         _TRAINED_BOXES,
     )
     relation_boxes: str | None = _setting(
-        str,
         _choice(RELATION_BOXES),
         "stored, the default, keeps a box for each entity and relation. derived computes the "
         "further ones from the entity's own: far smaller, and less accurate.",
         _TRAINED_BOXES,
     )
     margin: float | None = _setting(
-        float,
-        checks.positive,
-        "The energy that a false pair should exceed.",
-        (ORDER, CONES, TRANSE),
+        checks.positive, "The energy that a false pair should exceed.", (ORDER, CONES, TRANSE)
     )
     pretrain_epochs: int | None = _setting(
-        int, _count, "Epochs of the Poincaré embedding from which cones start.", (CONES,)
+        _count, "Epochs of the Poincaré embedding from which cones start.", (CONES,)
     )
 
     def __post_init__(self) -> None:
@@ -214,6 +201,10 @@ class Settings:
         return {
             name: value for name, value in dataclasses.asdict(self).items() if value is not None
         }
+
+
+TYPES = {one.name: (*get_args(one.type), one.type)[0] for one in dataclasses.fields(Settings)}
+"""Of each setting's value: `str`, `int` or `float`."""
 
 
 class Complete(Settings):

@@ -14,12 +14,13 @@ from typing import Any, BinaryIO, TypeVar
 import filelock
 
 from box_keras import checks
-from box_keras.errors import InputError
+from box_keras.errors import InputError, reason_of
 
 State = dict[str, Any]
 """JSON values, with arrays anywhere among them."""
 
 _Record = TypeVar("_Record")
+_DAMAGE = OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError
 _PREFIX, _LOCK, _WORK = ".draft-box-keras-", "lock", "work"
 
 
@@ -112,14 +113,20 @@ def write_record(path: Path, version: int, fields: dict[str, Any]) -> None:
 
 def read_record(path: Path, version: int, make: Callable[..., _Record]) -> _Record:
     """Returns `make(**fields)`, for a record of format `version` or lower."""
-    try:
-        fields = json.loads(path.read_bytes())
+    content = path.read_bytes()
+    with damage_named(path, "Delete it, and its work will be done again"):
+        fields = json.loads(content)
         checks.stored_format(path, fields.pop("format_version"), version)
         return make(**fields)
+
+
+@contextlib.contextmanager
+def damage_named(path: Path, remedy: str, *more: type[Exception]) -> Iterator[None]:
+    """Surrounds the reading of a stored format. `more` are its own library's errors."""
+    try:
+        yield
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged ({type(error).__name__}: {error}). Delete it, and its work will be "
-            "done again."
-        ) from None
+    except (*_DAMAGE, *more) as error:
+        cause = f"{type(error).__name__}: {reason_of(error)}"
+        raise InputError(f"{path} is damaged ({cause}). {remedy}.") from error

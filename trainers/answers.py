@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Answer = tuple[list[str], list[Row]]
 """Column names and rows."""
 
-_FACT = ["head", "relation", "tail", "probability"]
+_SCORED = ["head", "relation", "tail", "probability", "log_probability", "holds"]
 LABELLED_FACT = ["head", "head_label", "relation", "tail", "tail_label", "probability"]
 _EXPLAINED = 5  # unknown names in a file
 
@@ -32,7 +32,7 @@ class Request(NamedTuple):
 def probability(space: "Space", request: Request) -> Answer:
     head, *named, tail = request.words
     fact = [head, named[0] if named else request.relation, tail]
-    return [*_FACT, "log_probability", "holds"], _scored(space, [fact])
+    return _SCORED, _scored(space, [fact])
 
 
 def facts(space: "Space", request: Request) -> Answer:
@@ -51,7 +51,7 @@ def facts(space: "Space", request: Request) -> Answer:
     if len(unknown) > _EXPLAINED:
         note(f"warning: {len(unknown):,} of {len(asked):,} rows have an unknown name.")
     scored = iter(_scored(space, [list(q[1:]) for q, ok in zip(asked, known, strict=True) if ok]))
-    columns = [*_FACT, "log_probability", "holds", "known"]
+    columns = [*_SCORED, "known"]
     return columns, [
         next(scored) | {"known": True}
         if ok
@@ -119,15 +119,9 @@ def labelled_fact(space: "Space", fact: "Fact") -> Row:
 
 def _scored(space: "Space", asked: list[list[str]]) -> list[Row]:
     heads, relations, tails = ([fact[at] for fact in asked] for at in range(3))
-    results = {
-        verb: getattr(space, verb)(heads, tails, relations).tolist()
-        for verb in ("probability", "log_probability", "holds")
-    }
-    return [
-        dict(zip(_FACT, fact, strict=False))
-        | {verb: column[at] for verb, column in results.items()}
-        for at, fact in enumerate(asked)
-    ]
+    results = [getattr(space, verb)(heads, tails, relations).tolist() for verb in _SCORED[3:]]
+    rows = zip(heads, relations, tails, *results, strict=True)
+    return [dict(zip(_SCORED, row, strict=True)) for row in rows]
 
 
 def _listed(space: "BoxSpace", matches: "Matches") -> Answer:

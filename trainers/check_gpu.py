@@ -24,6 +24,7 @@ from trainers.output import print_rows
 if TYPE_CHECKING:
     from trainers.gpu_check.comparison import Outcome
 
+GPU = "gpu:0"
 _BACKENDS, _DATA = ("tensorflow", "jax"), ("wordnet:hypernym", "wordnet:mammals")
 _COLUMNS = ("work", "device", "agrees", "difference", "million_pairs_a_second")
 
@@ -42,7 +43,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     gpu = _gpu(backend)
     from trainers.gpu_check.comparison import TOLERANCE, compared
 
-    found, devices = [], ["cpu:0", *([gpu.device] if gpu else [])]
+    found, devices = [], ["cpu:0", GPU] if gpu else ["cpu:0"]
     for name, work in _works(backend, values.data).items():
         note(f"Checking {name}")
         found += compared(name, work, devices)
@@ -60,29 +61,24 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         )
     if wrong := [one.work for one in found if not one.agrees]:
         raise BoxKerasError(
-            f"{gpu.name} differs from the CPU by more than {TOLERANCE:g} in: {', '.join(wrong)}. "
+            f"{gpu} differs from the CPU by more than {TOLERANCE:g} in: {', '.join(wrong)}. "
             "Set CUDA_VISIBLE_DEVICES=-1 to train on the CPU."
         )
-    note(f"{gpu.name} agrees with the CPU, on the {backend} backend.")
+    note(f"{gpu} agrees with the CPU, on the {backend} backend.")
 
 
-@dataclasses.dataclass(frozen=True)
-class Gpu:
-    name: str
-    device: str = "gpu:0"
-
-
-def _gpu(backend: str) -> Gpu | None:
+def _gpu(backend: str) -> str | None:
+    """Returns the name of the first GPU."""
     try:
         framework = importlib.import_module(backend)
     except ImportError:
         raise InputError(f"--backend={backend} needs that package: pip install {backend}") from None
     if backend == "jax":
         first = framework.devices()[0]
-        return Gpu(first.device_kind) if first.platform == "gpu" else None
+        return first.device_kind if first.platform == "gpu" else None
     from box_keras.training.devices import device_name
 
-    return Gpu(device_name()) if framework.config.get_visible_devices("GPU") else None
+    return device_name() if framework.config.get_visible_devices("GPU") else None
 
 
 def _works(backend: str, data: str) -> dict[str, Callable[[], "Outcome"]]:

@@ -136,13 +136,9 @@ def _served_answers(version: Path, facts: list[list[str]]) -> list[Row]:
     model = tf.saved_model.load(str(version))
     head, relation, tail = map(tf.constant, zip(*facts, strict=True))
     served = model.signatures["serving_default"](head=head, relation=relation, tail=tail)
-    results = zip(
-        served["holds"].numpy().tolist(), served["probability"].numpy().tolist(), strict=True
-    )
-    return [
-        dict(zip(_ANSWER_COLUMNS, (*fact, *result), strict=True))
-        for fact, result in zip(facts, results, strict=True)
-    ]
+    results = (served[name].numpy().tolist() for name in _ANSWER_COLUMNS[3:])
+    rows = zip(*zip(*facts, strict=True), *results, strict=True)
+    return [dict(zip(_ANSWER_COLUMNS, row, strict=True)) for row in rows]
 
 
 COMMAND = Command(__doc__, FLAGS, run)

@@ -38,13 +38,10 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> in
     writer.writerow(columns)
     count = 0
     for row in rows:
-        writer.writerow(_inert(row[column]) for column in columns)
+        values = (row[column] for column in columns)
+        writer.writerow(guarded(one) if isinstance(one, str) else one for one in values)
         count += 1
     return count
-
-
-def _inert(value: Any) -> Any:
-    return guarded(value) if isinstance(value, str) else value
 
 
 def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:

@@ -9,7 +9,6 @@ larger --trials goes on.
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -20,11 +19,8 @@ from trainers import data_flags
 from trainers.allocator import keep_freed_memory
 from trainers.command import Command, note, required
 from trainers.flag import REPEATED, Flag
-from trainers.output import Row, print_rows
+from trainers.output import print_rows
 from trainers.settings_flags import SETTINGS_FLAGS, flagged_settings
-
-if TYPE_CHECKING:
-    from box_keras.tasks.search.trials import Trial
 
 _WINNER = "best.flags"
 _VARY = (
@@ -57,9 +53,13 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     winner = search.winner()
     best = data_flags.given_flags(values) | search.settings_of(winner).given()
     origin = f"# The best of {len(search.trials)} trials: dev F1 {winner.dev_f1:.2f}."
-    write_whole(folder / _WINNER, "\n".join([origin, *map(_flag, best.items()), ""]))
+    lines = [origin, *(f"--{name}={value}" for name, value in best.items()), ""]
+    write_whole(folder / _WINNER, "\n".join(lines))
 
-    rows = [_row(trial) for trial in sorted(search.trials, key=lambda trial: -trial.dev_f1)]
+    rows = [
+        {"trial": trial.number, "dev_f1": trial.dev_f1, "outcome": trial.outcome} | trial.values
+        for trial in sorted(search.trials, key=lambda trial: -trial.dev_f1)
+    ]
     if values.json:
         result = {"flagfile": str(folder / _WINNER), "winner": winner.number, "trials": rows}
         print(json.dumps(result, indent=2))
@@ -78,14 +78,6 @@ def _range(text: str) -> tuple[str, tuple[float, float]]:
             f"--vary={text} must be NAME=LOW:HIGH, as in learning_rate=0.01:1."
         ) from None
     return name, (low, high)
-
-
-def _flag(setting: tuple[str, Any]) -> str:
-    return "--{}={}".format(*setting)
-
-
-def _row(trial: "Trial") -> Row:
-    return {"trial": trial.number, "dev_f1": trial.dev_f1, "outcome": trial.outcome} | trial.values
 
 
 COMMAND = Command(__doc__, FLAGS, run)

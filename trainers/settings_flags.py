@@ -7,7 +7,7 @@ from typing import Any
 from absl import flags
 
 from box_keras.errors import InputError
-from box_keras.settings import ALL_METHODS, FAITHFUL, Settings
+from box_keras.settings import ALL_METHODS, FAITHFUL, TYPES, Settings
 from trainers.flag import Flag
 
 _HOLDOUT = 0.2
@@ -27,7 +27,7 @@ def _flag(field: dataclasses.Field) -> Flag:
         text += f" Not for {FAITHFUL}." if is_trained else f" For {', '.join(only)}."
     if field.name == "holdout":
         return Flag(field.name, _ShareParser(), f"{text} Alone, the flag means {_HOLDOUT}.")
-    return Flag(field.name, field.metadata["kind"], text, field.default)
+    return Flag(field.name, TYPES[field.name], text, field.default)
 
 
 SETTINGS_FLAGS = tuple(map(_flag, dataclasses.fields(Settings)))
@@ -35,7 +35,7 @@ SETTINGS_FLAGS = tuple(map(_flag, dataclasses.fields(Settings)))
 
 def flagged_settings(values: flags.FlagValues) -> dict[str, Any]:
     """Returns the settings that have a value, as keywords of `Settings`."""
-    named = {field.name: values[field.name].value for field in dataclasses.fields(Settings)}
+    named = {name: values[name].value for name in TYPES}
     flagged_split_dir(values)
     return {name: value for name, value in named.items() if value is not None}
 

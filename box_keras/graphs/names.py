@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from box_keras.errors import InputError
-
-_SHOWN = 8
+from box_keras.messages import listed
 
 
 class NameIndex:
@@ -54,9 +53,7 @@ class NameIndex:
     def _explain(self, name: str) -> str:
         sharing = [self._names[at] for at, label in enumerate(self._labels) if label == name]
         if sharing:
-            more = f" and {len(sharing) - _SHOWN} more" if len(sharing) > _SHOWN else ""
-            listed = ", ".join(map(repr, sharing[:_SHOWN]))
-            return f"{len(sharing)} entities have the label {name!r}. Use an id: {listed}{more}."
+            return f"{len(sharing)} entities have the label {name!r}. Use an id: {listed(sharing)}."
         near = self._suggestions(name)
         hint = f"Did you mean {', '.join(map(repr, near))}?" if near else "Use an id or a label."
         return f"Unknown entity {name!r}. {hint}"

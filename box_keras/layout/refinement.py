@@ -37,10 +37,8 @@ class Refiner:
         bounds = np.searchsorted(intruders.node, np.arange(size + 1))
         for node in np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)]:
             members = below.indices[below.indptr[node] : below.indptr[node + 1]]
-            runs, intruded = (
-                run_of[members],
-                run_of[intruders.point[bounds[node] : bounds[node + 1]]],
-            )
+            runs = run_of[members]
+            intruded = run_of[intruders.point[bounds[node] : bounds[node + 1]]]
             first, last = runs.min(), runs.max()
             ends = (
                 {first: self._rng.random() < 0.5} if first == last else {first: True, last: False}

@@ -103,21 +103,10 @@ class AllPairs:
             yield pairs[other], probability[other], truth.contains(pairs[other])
 
 
-def all_pairs_report(
-    scorer: Scorer, hierarchy: Hierarchy, thresholds: dict[str, float], heads: np.ndarray
-) -> dict[str, dict[str, float]]:
-    """Returns each relation's F1, precision, recall and counts, and the number of heads."""
-    return {
-        relation: AllPairs(scorer, hierarchy, relation, heads).counts(threshold).as_dict()
-        | {"heads": len(heads)}
-        for relation, threshold in thresholds.items()
-    }
-
-
 def sampled_pairs_report(
     scorer: Scorer, hierarchy: Hierarchy, thresholds: dict[str, float]
 ) -> dict[str, dict[str, float]]:
-    """Returns what `all_pairs_report` does, and `best_f1`, by trying every tail for fewer heads.
+    """Returns what `Space.evaluate` does, and `best_f1`, by trying every tail for fewer heads.
 
     It is for models of the paper's protocol. Their thresholds are low, or they have no boxes, so a
     search would leave out almost nothing.
@@ -143,10 +132,8 @@ def _probabilities(
     scorer: Scorer, hierarchy: Hierarchy, relation: str, heads: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns those of the true pairs and of the false pairs, for sorted heads."""
-    grid, facts = (
-        scorer.grid(heads, hierarchy.tail_nodes(relation)),
-        hierarchy.implied(relation, heads),
-    )
+    grid = scorer.grid(heads, hierarchy.tail_nodes(relation))
+    facts = hierarchy.implied(relation, heads)
     np.exp(grid, out=grid)
     places = np.searchsorted(heads, facts[:, 0]), facts[:, 1]
     is_false = np.ones(grid.shape, dtype=bool)

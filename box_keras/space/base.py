@@ -16,7 +16,7 @@ from box_keras.errors import InputError
 from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.models import Anatomy, Architecture
-from box_keras.scoring.all_pairs import AllPairs, all_pairs_report, head_samples
+from box_keras.scoring.all_pairs import AllPairs, head_samples
 from box_keras.scoring.blocks import require_tensorflow
 from box_keras.scoring.missing import likely_missing
 from box_keras.scoring.scorer import Scorer
@@ -140,9 +140,12 @@ class Space(abc.ABC, Generic[_Scorer]):
 
         Above 20,000 entities the heads are a seeded sample of 10,000, unless `all_heads` is set.
         """
-        return all_pairs_report(
-            self._scorer, self.hierarchy, self.thresholds, self._heads(all_heads)
-        )
+        heads = self._heads(all_heads)
+        return {
+            name: AllPairs(self._scorer, self.hierarchy, name, heads).counts(least).as_dict()
+            | {"heads": len(heads)}
+            for name, least in self.thresholds.items()
+        }
 
     def wrong_facts(self, all_heads: bool = False) -> Iterator[tuple[Fact, bool]]:
         """Yields each fact that `evaluate` counts as wrong, and whether it is in truth true."""

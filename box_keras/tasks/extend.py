@@ -24,7 +24,7 @@ from box_keras.models import (
     Anatomy,
     boxes_from_table,
 )
-from box_keras.settings import Settings
+from box_keras.settings import TYPES
 from box_keras.space.base import Space
 from box_keras.space.boxes import BoxSpace
 from box_keras.tasks.fit import fit
@@ -105,7 +105,7 @@ def extend(
     space.refresh()
     false_facts: list[NamedFact] = []
     if refit:
-        names = {one.name for one in dataclasses.fields(Settings)}.difference(_OF_THE_OLD_DATA)
+        names = TYPES.keys() - _OF_THE_OLD_DATA
         stored = {name: value for name, value in space.settings.items() if name in names}
         stored |= {"dim": space.dim, "seed": seed}
         grown: Any = fit(new, **stored | options)

@@ -24,7 +24,7 @@ from box_keras.errors import InputError
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import Split
 from box_keras.settings import Settings
-from box_keras.storage import State, check_writable, replacing
+from box_keras.storage import State, check_writable, damage_named, replacing
 
 FORMAT_VERSION = 1
 FILE = "checkpoint.npz"
@@ -153,29 +153,15 @@ class Checkpoints:
 
 
 def _read(path: Path) -> tuple[Plan, State]:
-    file = path.open("rb")
-    try:
-        with file, np.load(file, allow_pickle=False) as archive:
-            text = archive["index"].tobytes()
-            checks.stored_format(path, json.loads(text)["format_version"], FORMAT_VERSION)
-            index = json.loads(
-                text, object_hook=lambda one: archive[one["array"]] if "array" in one else one
-            )
+    remedy = "Delete it, and the run starts anew"
+    with path.open("rb") as file, damage_named(path, remedy, zipfile.BadZipFile):
+        archive = np.load(file, allow_pickle=False)
+        text = archive["index"].tobytes()
+        checks.stored_format(path, json.loads(text)["format_version"], FORMAT_VERSION)
+        index = json.loads(
+            text, object_hook=lambda one: archive[one["array"]] if "array" in one else one
+        )
         return dict(index["plan"]), dict(index["state"])
-    except InputError:
-        raise
-    except (
-        zipfile.BadZipFile,
-        EOFError,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RuntimeError,
-    ) as error:
-        raise InputError(
-            f"{path} is damaged ({type(error).__name__}). Delete it, and the run starts anew."
-        ) from None
 
 
 def _differs(before: Any, now: Any) -> bool:

@@ -21,11 +21,9 @@ def check_tf_config() -> bool:
     text = os.environ.get("TF_CONFIG", "")
     try:
         config = json.loads(text)
-        cluster, job, index = (
-            dict(config["cluster"]),
-            config["task"]["type"],
-            config["task"]["index"],
-        )
+        cluster = dict(config["cluster"])
+        job = config["task"]["type"]
+        index = config["task"]["index"]
     except json.JSONDecodeError as error:
         raise _refusal(f"is not JSON ({error})" if text else "is not set") from None
     except (ValueError, LookupError, TypeError, RecursionError):

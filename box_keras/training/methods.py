@@ -41,19 +41,6 @@ def _points(n_entities: int, n_relations: int, use: Complete) -> Anatomy:
     return Architecture(use.model, n_entities, use.dim, n_relations).assemble(initializer)
 
 
-def _adam(use: Complete) -> keras.optimizers.Optimizer:
-    return keras.optimizers.Adam(*_adam_constants(use))
-
-
-def _riemannian_adam(use: Complete) -> keras.optimizers.Optimizer:
-    return RiemannianAdam(*_adam_constants(use))
-
-
-def _adam_constants(use: Complete) -> tuple[float, float, float, float]:
-    epsilon = use.damping / use.batch_size if use.damping else _EPSILON
-    return use.learning_rate, use.momentum, use.rms_decay, epsilon
-
-
 @dataclasses.dataclass(frozen=True)
 class Method:
     """One row of the paper's tables.
@@ -61,23 +48,27 @@ class Method:
     Attributes:
         build: Makes the untrained model, from the numbers of entities and relations.
         objective: Made from that model.
-        optimizer: Returns a new one.
+        adam: The class of its optimizer.
         start_from: The settings of a model to train first, for `pretrain_epochs` on the same edges,
             and the factor by which its points become this one's first.
     """
 
     build: Callable[[int, int, Complete], Anatomy]
     objective: type[Objective]
-    optimizer: Callable[[Complete], keras.optimizers.Optimizer] = _adam
+    adam: type[keras.Optimizer] = keras.optimizers.Adam
     start_from: tuple[dict[str, Any], float] | None = None
+
+    def optimizer(self, use: Complete) -> keras.Optimizer:
+        epsilon = use.damping / use.batch_size if use.damping else _EPSILON
+        return self.adam(use.learning_rate, use.momentum, use.rms_decay, epsilon)
 
 
 METHODS = {
     settings.BOX: Method(_boxes, BoxObjective),
     settings.UNREGULARIZED: Method(_boxes, BoxObjective),
     settings.ORDER: Method(_points, HingeObjective),
-    settings.POINCARE: Method(_points, SoftmaxObjective, _riemannian_adam),
-    settings.CONES: Method(_points, HingeObjective, _riemannian_adam, (CONES_START, 0.7)),
+    settings.POINCARE: Method(_points, SoftmaxObjective, RiemannianAdam),
+    settings.CONES: Method(_points, HingeObjective, RiemannianAdam, (CONES_START, 0.7)),
     settings.TRANSE: Method(_points, LogisticObjective),
     settings.COMPLEX: Method(_points, LogisticObjective),
 }

@@ -1,16 +1,20 @@
-"""How a recipe tells of its progress: to a callback, to TensorBoard, and to its checkpoint."""
+"""What a recipe tells: its progress, to a callback, TensorBoard and a checkpoint; its result."""
 
 import contextlib
 import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import keras
 import tensorflow as tf
 from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 
 from box_keras.errors import InputError, reason_of
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.models import Anatomy
+from box_keras.settings import Settings
 from box_keras.storage import State
 from box_keras.training.checkpoints import Checkpoints, Plan
 from box_keras.training.devices import check_workers_agree, is_chief
@@ -31,6 +35,24 @@ class Progress:
     step: int
     total: int
     scalars: dict[str, float]
+
+
+@dataclasses.dataclass(frozen=True)
+class Trained:
+    """What a recipe returns.
+
+    Attributes:
+        hierarchy: The entities in the model's order, and the facts that it is measured against.
+        thresholds: For each relation, the least probability at which a fact holds.
+        settings: As the recipe completed them.
+        metrics: What the recipe measured, as plain JSON values.
+    """
+
+    anatomy: Anatomy
+    hierarchy: Hierarchy
+    thresholds: dict[str, float]
+    settings: Settings
+    metrics: dict[str, Any]
 
 
 class Monitor:

@@ -5,7 +5,7 @@ import pytest
 from box_keras import BoxSpace, UniformBoxes, build_joint_model
 from box_keras.graphs.splits import withhold_parents
 from box_keras.scoring import all_pairs
-from box_keras.scoring.holdout import holdout_report
+from box_keras.training.recipes.faithful import holdout_report
 from tests import oracles
 from tests.samples import random_dag
 

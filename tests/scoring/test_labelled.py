@@ -3,7 +3,7 @@ import pytest
 
 from box_keras.graphs.splits import LabelledPairs
 from box_keras.scoring.f1 import Counts
-from box_keras.scoring.labelled import dev_thresholds
+from box_keras.scoring.labelled import dev_threshold, labelled_scores
 from tests.samples import numbered
 
 TOP = np.float32(0.7)
@@ -23,9 +23,8 @@ class ByHead:
 
 def measured(scorer, true_heads, false_heads):
     true, false = (np.stack([heads, heads], axis=1) for heads in (true_heads, false_heads))
-    return dev_thresholds(scorer, numbered(3, [[0, 1]]), {"is_a": LabelledPairs(true, false)})[
-        "is_a"
-    ]
+    scores = labelled_scores(scorer, numbered(3, [[0, 1]]), "is_a", LabelledPairs(true, false))
+    return (threshold := dev_threshold(*scores)), Counts.at(threshold, *scores)
 
 
 def test_rounding_does_not_separate_true_pairs_from_false_ones_that_tie_with_them():

@@ -13,7 +13,8 @@ from trainers.gpu_check.comparison import Outcome
 
 @pytest.fixture
 def stand_in(monkeypatch):
-    monkeypatch.setattr(check_gpu, "_gpu", lambda _: check_gpu.Gpu("a stand-in", "cpu:0"))
+    monkeypatch.setattr(check_gpu, "_gpu", lambda _: "a stand-in")
+    monkeypatch.setattr(check_gpu, "GPU", "cpu:0")
 
 
 def test_it_finds_the_one_work_that_a_device_gets_wrong(stand_in, monkeypatch, capsys):

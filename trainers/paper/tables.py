@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from box_keras import settings as names
 from box_keras.data import wordnet
+from box_keras.graphs.closure import closure
+from box_keras.graphs.hierarchy import Hierarchy
+from box_keras.settings import PAPER, Settings
+from box_keras.training.recipes.protocol_data import protocol_split
 from trainers.paper.cells import NUMBERS, Place, hierarchy_of
-from trainers.paper.data_sizes import sizes_of
 from trainers.paper.published import LATER_WORK, PUBLISHED
 from trainers.paper.records import RunRecord
 
@@ -51,9 +54,23 @@ def tables(runs: Runs) -> str:
 
 
 def _statistics(data: list[str]) -> str:
-    columns = [sizes_of(hierarchy_of(name)) for name in data]
+    columns = [_sizes(hierarchy_of(name)) for name in data]
     rows = [[what, *(f"{column[what]:,}" for column in columns)] for what in columns[0]]
     return _markdown(["", *(_DATA[name].lower() for name in data)], rows)
+
+
+def _sizes(hierarchy: Hierarchy) -> dict[str, int]:
+    """Counts a joint hierarchy as its containment graph, and the pairs of its second relation."""
+    split, relation = protocol_split(hierarchy, Settings(PAPER)), hierarchy.relations[-1]
+    edges = split.train.containment_graph()
+    return {
+        "entities": hierarchy.n_entities,
+        "nodes": hierarchy.n_nodes,
+        "training edges at 0%": len(edges),
+        "their closure": len(closure(edges, hierarchy.n_nodes)),
+        "true dev pairs": len(split.dev[relation].true),
+        "true test pairs": len(split.test[relation].true),
+    }
 
 
 def _by_percent(runs: Runs, data: str) -> str:

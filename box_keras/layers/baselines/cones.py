@@ -20,5 +20,5 @@ class ConeScore(EnergyScore):
     def energy(self, head: Tensor, tail: Tensor, relation: Tensor, axis: int = -1) -> Tensor:
         return hyperbolic.cone_violation(tail, head, APERTURE, axis)
 
-    def constraint(self, axis: int = -1) -> Shell:
-        return Shell(_CLEARANCE * hyperbolic.least_apex_norm(APERTURE), hyperbolic.MAX_NORM, axis)
+    def constraint(self) -> Shell:
+        return Shell(_CLEARANCE * hyperbolic.least_apex_norm(APERTURE), hyperbolic.MAX_NORM)

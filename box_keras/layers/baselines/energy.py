@@ -32,7 +32,7 @@ class EnergyScore(BoxLayer):
         """Returns the energies of points whose coordinates lie along `axis`, 0 or -1."""
         raise NotImplementedError
 
-    def constraint(self, axis: int = -1) -> keras.constraints.Constraint | None:
+    def constraint(self) -> keras.constraints.Constraint | None:
         """Returns what keeps points where the energy is defined."""
         return None
 

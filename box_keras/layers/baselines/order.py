@@ -14,5 +14,5 @@ class OrderScore(EnergyScore):
     def energy(self, head: Tensor, tail: Tensor, relation: Tensor, axis: int = -1) -> Tensor:
         return vectors.order_violation(head, tail, axis)
 
-    def constraint(self, axis: int = -1) -> keras.constraints.Constraint:
+    def constraint(self) -> keras.constraints.Constraint:
         return keras.constraints.NonNeg()

@@ -33,8 +33,8 @@ class PoincareScore(EnergyScore):
     def choose(self, candidate: int) -> None:
         self.alpha.assign(ALPHAS[candidate])
 
-    def constraint(self, axis: int = -1) -> Shell:
-        return Shell(0.0, hyperbolic.MAX_NORM, axis)
+    def constraint(self) -> Shell:
+        return Shell(0.0, hyperbolic.MAX_NORM)
 
 
 def _energies(head: Tensor, tail: Tensor, alphas: list[Tensor], axis: int) -> list[Tensor]:

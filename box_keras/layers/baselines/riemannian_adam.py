@@ -47,10 +47,8 @@ class RiemannianAdam(keras.optimizers.Optimizer):
 
     def update_step(self, gradient: Tensor, variable: keras.Variable, learning_rate: Any) -> None:
         at, axis = self._get_variable_index(variable), self.axis
-        point, count = (
-            ops.convert_to_tensor(variable),
-            ops.cast(self.iterations + 1, variable.dtype),
-        )
+        point = ops.convert_to_tensor(variable)
+        count = ops.cast(self.iterations + 1, variable.dtype)
         tangent = hyperbolic.riemannian_gradient(point, ops.convert_to_tensor(gradient), axis)
         momentum = self._momentums[at] * self.beta_1 + tangent * (1 - self.beta_1)
         squared = vectors.dot(tangent, tangent, axis)

@@ -11,9 +11,9 @@ from typing import Any
 import tensorflow as tf
 
 from box_keras.geometry import boxes, served
+from box_keras.geometry.served import in_blocks
 from box_keras.graphs import joint
 from box_keras.models import Anatomy
-from box_keras.space.export.graph_blocks import in_blocks
 
 Found = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
 """The nearest k entities, padded with -1; their probabilities; and the count before the cut."""

@@ -10,16 +10,17 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from box_keras.errors import BoxKerasError, InputError, reason_of
+from box_keras.errors import BoxKerasError, reason_of
 from box_keras.models import Anatomy, Architecture
 from box_keras.space.export import versions
 from box_keras.space.export.record import Record
 from box_keras.space.export.server_files import check_warm_up, write_config, write_warm_up
 from box_keras.space.export.serving import ServingModule
+from box_keras.storage import damage_named
 
 _VARIABLE = "{}/.ATTRIBUTES/VARIABLE_VALUE"
 _PATTERN = set("[*?\\") - {os.sep}
-_DAMAGE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, tf.errors.OpError)
+_REMEDY = "If box-keras exported it, copy or export it again, or name an earlier version's folder"
 
 
 def write_model(folder: str | os.PathLike[str], anatomy: Anatomy, record: Record) -> Path:
@@ -44,7 +45,7 @@ def write_model(folder: str | os.PathLike[str], anatomy: Anatomy, record: Record
 def read_model(folder: str | os.PathLike[str]) -> tuple[Anatomy, Record]:
     """Rebuilds the newest version in `folder` from its weights. No stored code is run."""
     version = versions.newest(folder)
-    try:
+    with damage_named(version, _REMEDY, zlib.error, tf.errors.OpError):
         record = Record.read(version)
         check_warm_up(version)
         weights = _weights(version)
@@ -56,13 +57,6 @@ def read_model(folder: str | os.PathLike[str]) -> tuple[Anatomy, Record]:
         anatomy.table.assign(table)
         for name, weight in anatomy.small_weights.items():
             weight.assign(weights[_VARIABLE.format(f"score/{name}")])
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(
-            f"{version} is damaged, or is no export of box-keras ({error}). Copy or export it "
-            "again, or name an earlier version's folder."
-        ) from error
     return anatomy, record
 
 

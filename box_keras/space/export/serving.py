@@ -9,11 +9,11 @@ import tensorflow as tf
 from box_keras.geometry import boxes, served
 from box_keras.geometry.boxes import SLACK
 from box_keras.geometry.numerics import forward_only
+from box_keras.geometry.served import in_blocks
 from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.names import spellings
 from box_keras.models import Anatomy
-from box_keras.space.export.graph_blocks import in_blocks
 from box_keras.space.export.graph_search import GraphSearch
 from box_keras.space.export.signatures import SIGNATURES
 

@@ -105,10 +105,8 @@ class Evidence:
     def _share_inside(self, voters: np.ndarray, alike: np.ndarray, found: np.ndarray) -> np.ndarray:
         """Returns how much of the most similar entities lies in each candidate's box."""
         own = self._space.boxes
-        heads, tails = (
-            np.repeat(own[voters], len(found), 0),
-            np.tile(own[found], (len(voters), 1, 1)),
-        )
+        heads = np.repeat(own[voters], len(found), 0)
+        tails = np.tile(own[found], (len(voters), 1, 1))
         inside = np.exp(self._space.scorer.of_boxes(heads, tails)).reshape(len(voters), -1)
         return special.softmax(10 * alike[voters]) @ inside
 

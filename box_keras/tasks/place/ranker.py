@@ -31,10 +31,8 @@ class Ranker:
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             scores, drift = rows @ weights, weights - prior
-            (said, whole), (right, part) = (
-                shares(scores),
-                shares(np.where(is_right, scores, -np.inf)),
-            )
+            said, whole = shares(scores)
+            right, part = shares(np.where(is_right, scores, -np.inf))
             value = whole - part + _PENALTY * drift @ drift / 2
             return value, (said - right) @ rows + _PENALTY * drift
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from box_keras.errors import InputError
-from box_keras.settings import Settings
+from box_keras.settings import TYPES, Settings
 
 Ranges = dict[str, tuple[float, float]]
 """The lowest and the highest value of each setting that varies."""
@@ -28,7 +28,6 @@ _FACTORS = {
     "pull": 3,
     "margin": 2,
 }
-_KINDS = {field.name: field.metadata["kind"] for field in dataclasses.fields(Settings)}
 _NOT_VARIED = ("seed", "closure_percent", "epochs")  # trials must be comparable at each check
 
 
@@ -46,7 +45,7 @@ def ranges_around(start: Settings) -> Ranges:
 def checked_ranges(ranges: Mapping[str, tuple[float, float]], start: Settings) -> Ranges:
     """Returns `ranges` if the method of `start` accepts every value in them."""
     for name, (low, high) in ranges.items():
-        if _KINDS.get(name) not in (int, float) or name in _NOT_VARIED:
+        if TYPES.get(name) not in (int, float) or name in _NOT_VARIED:
             raise InputError(
                 f"{name!r} cannot be varied. Choose a numeric setting, such as learning_rate, "
                 f"but none of {', '.join(_NOT_VARIED)}."
@@ -54,7 +53,7 @@ def checked_ranges(ranges: Mapping[str, tuple[float, float]], start: Settings) -
         if not -math.inf < low <= high < math.inf:
             raise InputError(f"A range is LOW:HIGH, both finite. Received: {name}={low}:{high}")
         for end in (low, high):
-            dataclasses.replace(start, **{name: _KINDS[name](end)})
+            dataclasses.replace(start, **{name: TYPES[name](end)})
     return {name: (float(low), float(high)) for name, (low, high) in sorted(ranges.items())}
 
 
@@ -65,9 +64,9 @@ def drawn(ranges: Ranges, seed: int, trial: int) -> dict[str, Any]:
     for name, (low, high) in ranges.items():
         share = rng.random()
         value = low * (high / low) ** share if low else high * share
-        values[name] = min(max(_rounded(name, value), _KINDS[name](low)), _KINDS[name](high))
+        values[name] = min(max(_rounded(name, value), TYPES[name](low)), TYPES[name](high))
     return values
 
 
 def _rounded(name: str, value: float) -> Any:
-    return round(value) if _KINDS[name] is int else float(f"{value:.3g}")
+    return round(value) if TYPES[name] is int else float(f"{value:.3g}")

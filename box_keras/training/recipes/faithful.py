@@ -1,6 +1,9 @@
 """The default recipe: boxes that reconstruct a known hierarchy."""
 
 import dataclasses
+from typing import Any
+
+import numpy as np
 
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.splits import withhold_parents
@@ -10,12 +13,11 @@ from box_keras.layout.nested import DEFAULT_EPOCHS, Layout, Nesting
 from box_keras.models import boxes_from_table
 from box_keras.scoring.all_pairs import AllPairs, head_samples
 from box_keras.scoring.box_scorer import BoxScorer
-from box_keras.scoring.holdout import holdout_report
+from box_keras.scoring.ranks import filtered_rank, rank_summary
 from box_keras.settings import Settings
 from box_keras.storage import State
 from box_keras.training.checkpoints import plan_of
-from box_keras.training.monitor import Monitor
-from box_keras.training.recipes.trained import Trained
+from box_keras.training.monitor import Monitor, Trained
 
 
 def train_faithful(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -> Trained:
@@ -54,3 +56,22 @@ def _layout(data: Hierarchy, settings: Settings, monitor: Monitor, state: State 
             monitor.step(step.stage, step.done, step.most, {"layout_f1": 100 * step.f1})
             pause()
     return nesting.layout()
+
+
+def holdout_report(
+    scorer: BoxScorer, whole: Hierarchy, seen: Hierarchy, withheld: np.ndarray
+) -> dict[str, Any]:
+    """Ranks each withheld parent among all the entities but the child and its other ancestors.
+
+    The baseline ranks entities by their number of children among the edges that were seen.
+    """
+    entities = np.arange(whole.n_entities)
+    popularity = np.bincount(seen.edges()[:, 1], minlength=whole.n_entities)
+    true = whole.implied(heads=withheld[:, 0])
+    ranks: dict[str, list[float]] = {"boxes": [], "popularity": []}
+    for child, parent in withheld:
+        known = np.append(true[true[:, 0] == child, 1], child)
+        scores = scorer.log_probability(np.stack([np.full_like(entities, child), entities], axis=1))
+        ranks["boxes"].append(filtered_rank(scores, parent, known))
+        ranks["popularity"].append(filtered_rank(popularity, parent, known))
+    return {"edges": len(withheld)} | {name: rank_summary(some) for name, some in ranks.items()}

@@ -14,17 +14,17 @@ from box_keras.models import Anatomy
 from box_keras.scoring.all_pairs import sampled_pairs_report
 from box_keras.scoring.baseline_scorer import BaselineScorer
 from box_keras.scoring.box_scorer import BoxScorer
-from box_keras.scoring.labelled import dev_thresholds, labelled_counts
+from box_keras.scoring.f1 import Counts
+from box_keras.scoring.labelled import dev_threshold, labelled_scores
 from box_keras.settings import Complete, Settings
 from box_keras.storage import State
 from box_keras.training.checkpoints import plan_of
 from box_keras.training.descent import Descent
 from box_keras.training.dev_check import DevCheck
 from box_keras.training.devices import Strategy, from_all_workers
-from box_keras.training.monitor import Monitor
+from box_keras.training.monitor import Monitor, Trained
 from box_keras.training.recipes.defaults import completed
 from box_keras.training.recipes.protocol_data import protocol_split
-from box_keras.training.recipes.trained import Trained
 
 _DEV_EVERY, _MOST_CHECKS = 10, 40
 
@@ -110,10 +110,7 @@ class Run:
         if f1 > self.best_f1:
             self._step.sync()
             self.best_f1, self.best_epoch = f1, self.epochs_run
-            self._best = (
-                int(choice),
-                list(map(np.asarray, self._step.anatomy.model.get_weights())),
-            )
+            self._best = int(choice), list(map(np.asarray, self._step.anatomy.model.get_weights()))
         return f1
 
     def _diverged(self) -> TrainingError:
@@ -146,14 +143,15 @@ def train_by_protocol(hierarchy: Hierarchy, settings: Settings, monitor: Monitor
     metrics["training_edges"] = {name: len(split.train.edges(name)) for name in hierarchy.relations}
 
     scorer = (BoxScorer if best.architecture.has_boxes else BaselineScorer)(best)
-    dev = dev_thresholds(scorer, hierarchy, split.dev)
+    dev, test = (
+        {name: labelled_scores(scorer, hierarchy, name, pairs) for name, pairs in part.items()}
+        for part in (split.dev, split.test)
+    )
     # A relation too small to have dev pairs shares the backbone's threshold.
-    thresholds = {
-        name: dev.get(name, dev[hierarchy.relations[0]])[0] for name in hierarchy.relations
-    }
-    test = labelled_counts(scorer, hierarchy, split.test, thresholds)
-    metrics["dev"] = {name: counts.as_dict() for name, (_, counts) in dev.items()}
-    metrics["test"] = {name: counts.as_dict() for name, counts in test.items()}
+    backbone = dev[hierarchy.relations[0]]
+    thresholds = {name: dev_threshold(*dev.get(name, backbone)) for name in hierarchy.relations}
+    for key, part in ("dev", dev), ("test", test):
+        metrics[key] = {name: Counts.at(thresholds[name], *part[name]).as_dict() for name in part}
     metrics["all_pairs"] = sampled_pairs_report(scorer, hierarchy, thresholds)
-    monitor.log({f"test_f1/{name}": counts.f1 for name, counts in test.items()})
+    monitor.log({f"test_f1/{name}": row["f1"] for name, row in metrics["test"].items()})
     return Trained(best, hierarchy, thresholds, settings, metrics)

@@ -1,7 +1,6 @@
 """The losses of the baselines."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -17,9 +16,6 @@ class EnergyObjective(Objective):
 
     def scores(self, head: Columns, tail: Columns, relation: tf.Tensor) -> list[tf.Tensor]:
         return [-energy for energy in self._score.candidates(head[0], tail[0], relation, 0)]
-
-    def constraint(self) -> Any:
-        return self._score.constraint()
 
     def settle(self, choice: int, dev: Callable[[], dict[int, Scores]]) -> None:
         self._score.choose(choice)

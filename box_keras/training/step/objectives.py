@@ -68,10 +68,6 @@ class Objective(abc.ABC):
         """Returns the regulariser of each row, given the table's `(n, dim)` parts."""
         return tf.zeros(())
 
-    def constraint(self) -> Any:
-        """Returns what is applied to the table's rows after each update, if anything."""
-        return None
-
     def settle(self, choice: int, dev: Callable[[], dict[int, Scores]]) -> None:  # noqa: B027
         """Makes the model's output a probability, given a choice's dev scores by relation."""
 

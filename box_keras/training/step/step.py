@@ -38,7 +38,8 @@ class CompiledStep:
         self.objective, self.anatomy, self._shape = objective, objective.anatomy, shape
         self._n_entities = self.anatomy.architecture.n_entities
         self._optimizers = [make_optimizer() for _ in range(1 + bool(objective.weights))]
-        size, rule = tuple(self.anatomy.table.shape), (self._optimizers[0], objective.constraint())
+        size = tuple(self.anatomy.table.shape)
+        rule = (self._optimizers[0], self.anatomy.table.constraint)
         self._table: Table = (
             TouchedRows(size, shape.n_ids, *rule) if touched_only else AllRows(size, *rule)
         )

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from box_keras import checks
+from box_keras.composed import check_box_count
 from box_keras.errors import InputError
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import IS_A, Hierarchy
@@ -61,11 +62,7 @@ class BoxTensorBoard(keras.callbacks.Callback):
             raise InputError(f"The model {self.model.name!r} has no BoxEmbedding to show.")
         n_boxes = embedding.n_nodes
         data = self._hierarchy or Hierarchy(list(map(str, range(n_boxes))), {IS_A: as_edges([])})
-        if data.n_nodes != n_boxes:
-            raise InputError(
-                f"The model has {n_boxes} boxes, but the hierarchy needs {data.n_nodes}: "
-                "one for each entity and relation."
-            )
+        check_box_count(n_boxes, data)
         dims = None if self._dims is None else checked_dims(self._dims, embedding.dim)
         self._board = Board(self._log_dir, data, self._watch, dims)
         self._writer = tf.summary.create_file_writer(os.fspath(self._log_dir))
