@@ -119,13 +119,10 @@ class Probe:
         tails = joint.node(self._slots, self._tails, self._n_entities)
         for weights, which in ([], "its own weights"), (swaps, "random weights"):
             with _pretending(weights):
-                found = self.answers()
-                right, reverse = (
-                    np.ravel(ops.convert_to_numpy(expected(*map(ops.convert_to_tensor, ends))))
-                    for ends in ((self._heads, tails), (tails, self._heads))
-                )
-            if not _agree(found, right).all():
-                raise refusal(self._model, self._difference(found, right, reverse, which))
+                found, right = self.answers(), _answers_of(expected, self._heads, tails)
+                if not _agree(found, right).all():
+                    reverse = _answers_of(expected, tails, self._heads)
+                    raise refusal(self._model, self._difference(found, right, reverse, which))
 
     def _inputs(self) -> Any:
         roles = input_roles(self._model)
@@ -163,6 +160,10 @@ class Probe:
             f"for {fact}, with {which}, it gives {found[at]:.6g}, but log P(tail | head) is "
             f"{right[at]:.6g}. {remedy}"
         )
+
+
+def _answers_of(function: Callable[..., Tensor], *nodes: np.ndarray) -> np.ndarray:
+    return np.ravel(ops.convert_to_numpy(function(*map(ops.convert_to_tensor, nodes))))
 
 
 def _agree(found: np.ndarray, right: np.ndarray) -> np.ndarray:

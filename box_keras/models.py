@@ -1,6 +1,7 @@
 """`Architecture`, which alone says what kind a model is, and the builders of each kind."""
 
 import dataclasses
+import weakref
 from typing import Any
 
 import keras
@@ -40,6 +41,7 @@ _ENERGIES: dict[str, type[EnergyScore]] = {
     "transe": TransEScore,
     "complex": ComplExScore,
 }
+_ASSEMBLED = weakref.WeakSet[keras.Model]()  # these need no probe
 
 
 @dataclasses.dataclass(frozen=True)
@@ -142,7 +144,8 @@ class Architecture:
             nodes = (inputs := _id_inputs("head", "tail")).values()
         output = Anatomy(self, None, embedding, score).log_probability(*nodes)
         name = "joint_box" if self.has_boxes and is_joint else self.kind
-        return Anatomy(self, keras.Model(inputs, output, name=name), embedding, score)
+        _ASSEMBLED.add(model := keras.Model(inputs, output, name=name))
+        return Anatomy(self, model, embedding, score)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -163,6 +166,8 @@ class Anatomy:
     def of(cls, model: keras.Model, hierarchy: Hierarchy | None = None) -> "Anatomy":
         """See `Architecture.of`. A lone table is shared with the model, and several are copied."""
         architecture, embeddings, score = _apparent(model, hierarchy)
+        if model in _ASSEMBLED:
+            return cls(architecture, model, embeddings[0], score)
         probe = Probe(model, architecture.n_entities, architecture.n_relations)
         if not all(layer.built for layer in embeddings):  # a subclassed model that was never called
             probe.answers()

@@ -1,9 +1,18 @@
 """Gradients and compilation on whichever backend Keras is using."""
 
+import contextlib
+import functools
+
 import keras
 import numpy as np
 
 IS_JAX = keras.backend.backend() == "jax"
+
+if IS_JAX:  # A third of an eager op's first call goes on making a new compiler context.
+    with contextlib.suppress(ImportError, AttributeError):
+        from jax._src.interpreters import mlir
+
+        mlir.make_ir_context = functools.cache(mlir.make_ir_context)
 
 
 def compiled(function):

@@ -2,11 +2,13 @@ import gc
 import os
 from pathlib import Path
 
+import filelock
 import pytest
 from hypothesis import settings
 
 from box_keras.data.text import files
 from box_keras.errors import InputError
+from trainers import reproduce
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -23,12 +25,12 @@ gc.set_threshold(100_000, 20, 20)  # tracing makes objects by the million, and e
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-_LONGEST = ("test_lanes.py", "test_contract.py", "test_reproduce.py", "test_strategies.py")
+_LONGEST = ("test_lanes.py", "test_reproduce.py", "test_strategies.py", "test_docs.py")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """The longest files go first, so that no worker is left alone with one at the end."""
-    if any(item.name == "test_on_optimised_xla" for item in items):
+    if not config.option.markexpr and any(item.name == "test_on_optimised_xla" for item in items):
         items[:] = [item for item in items if not item.get_closest_marker("optimised")]
     items.sort(key=lambda item: item.path.name not in _LONGEST)
     gc.freeze()
@@ -57,3 +59,14 @@ def encoder_files():
         if os.environ.get("BOX_KERAS_REQUIRE_HUB"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def quick(tmp_path_factory):
+    """The folder of `reproduce --quick`, with a model of every method. All workers share it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "quick"
+    with filelock.FileLock(f"{folder}.lock"):
+        if not (folder / "quick_tables.md").exists():
+            reproduce.COMMAND.main(["--quick", f"--output_dir={folder}"])
+    return folder

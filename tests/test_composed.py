@@ -246,5 +246,8 @@ def test_a_joint_model_must_number_its_boxes_as_the_hierarchy_does(build, reason
 )
 def test_an_architecture_is_that_of_what_it_builds_and_stores(shape):
     data = random_dag(7).with_edges({f"r{at}": [[0, 1]] for at in range(1, shape.n_relations)})
-    assert Architecture.of(shape.build()) == shape
+    model = shape.build()
+    assert (
+        Architecture.of(model) == Architecture.of(keras.Model(model.input, model.output)) == shape
+    )
     assert Architecture.from_stored(shape.stored(), data, shape.dim) == shape

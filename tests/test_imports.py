@@ -55,5 +55,6 @@ def test_importing_the_package_is_enough_to_load_a_model(imports, tmp_path):
     """The first order imports the package before Keras, and has a module of layers half loaded."""
     model = box_keras.build_joint_model(3, regularizer=box_keras.VolumeRegularizer())
     model.save(tmp_path / "m.keras")
-    code = f"import sys, {imports}; print(keras.models.load_model(sys.argv[1]).count_params())"
+    code = f"import gc, sys; gc.disable(); import {imports}\n"
+    code += "print(keras.models.load_model(sys.argv[1]).count_params())"
     assert python(code, tmp_path / "m.keras") == "60\n"

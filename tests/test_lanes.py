@@ -7,7 +7,9 @@ from pathlib import Path
 
 
 def run_tests(*arguments, first="pass", **environment):
-    code = f"import keras, pytest; {first}; exit(pytest.main())"
+    code = (
+        f"import gc; gc.set_threshold(100_000); import keras, pytest; {first}; exit(pytest.main())"
+    )
     result = subprocess.run(
         [sys.executable, "-c", code, "-q", "-p", "no:cacheprovider", *arguments],
         cwd=Path(__file__).parents[1],

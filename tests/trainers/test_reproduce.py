@@ -14,13 +14,6 @@ from trainers.reproduce import COMMAND
 RESULTS = Path(__file__).parents[2] / "results"
 
 
-@pytest.fixture(scope="module")
-def quick(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("quick")
-    COMMAND.main(["--quick", f"--output_dir={folder}"])
-    return folder
-
-
 def row(page, title):
     line = next(line for line in page.splitlines() if line.startswith(f"| {title} |"))
     return [cell.strip() for cell in line.split("|")[2:-1]]

@@ -5,6 +5,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import box_keras
 from box_keras import InputError, TrainingError
 from box_keras.settings import Settings
+from box_keras.training.descent import Descent
 from box_keras.training.recipes.defaults import completed
 from tests.samples import numbered, random_dag
 
@@ -30,10 +31,18 @@ def test_it_learns_stops_early_restores_the_best_and_logs(tmp_path):
     )
 
 
-def test_the_same_seed_gives_the_same_model():
-    one, same, other = (fit(epochs=10, seed=seed).boxes for seed in (3, 3, 4))
-    assert np.array_equal(one, same)
-    assert not np.array_equal(one, other)
+def test_the_seed_decides_the_start_and_the_batches(monkeypatch):
+    """That equal ones end in the same model, bit for bit, is part of test_resume.py."""
+
+    def drawn(seed):
+        descent, seen = Descent(HIERARCHY, completed(HIERARCHY, Settings("paper", seed=seed))), []
+        monkeypatch.setattr(descent.step, "run", lambda some, *_: seen.append(some) or np.zeros(2))
+        next(descent.epochs())
+        return descent.trained().table.numpy(), seen[0]
+
+    for one, same, other in zip(*map(drawn, (3, 3, 4)), strict=True):
+        assert np.array_equal(one, same)
+        assert not np.array_equal(one, other)
 
 
 def test_decoys_leave_no_trace_in_a_joint_model():
