@@ -1,7 +1,7 @@
 """Looks at a Keras model from outside, whoever composed it: its layers, and what it answers."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -78,8 +78,8 @@ class Probe:
         except Exception as error:  # the model's own code may raise anything
             raise refusal(
                 self._model,
-                f"it fails on a batch of head and tail ids ({reason_of(error)}). Give it the "
-                "inputs that make_dataset gives, and a box for each entity and relation.",
+                f"it fails on a batch of ids ({reason_of(error)}). Name its inputs head, tail and "
+                "perhaps relation, or put them in the order head, relation, tail.",
             ) from error
         if len(outputs) != 1 or np.prod(outputs[0].shape) != len(self._heads):
             shapes = [tuple(one.shape) for one in outputs]
@@ -88,6 +88,8 @@ class Probe:
                 f"for {len(self._heads)} facts its output has the shapes {shapes}. It must be one "
                 "log probability for each.",
             )
+        if (dtype := keras.backend.standardize_dtype(outputs[0].dtype)).endswith("16"):
+            raise refusal(self._model, f'its output is {dtype}. Give its layers dtype="float32".')
         return np.ravel(ops.convert_to_numpy(outputs[0]))
 
     def first_slot_of(self, table: keras.Variable) -> int:
@@ -176,6 +178,13 @@ def _scrambled(table: keras.Variable, seed: int) -> Tensor:
     return table.constraint(value) if table.constraint else value
 
 
-def _pretending(swaps: list[tuple[keras.Variable, Tensor]]) -> contextlib.AbstractContextManager:
+@contextlib.contextmanager
+def _pretending(swaps: list[tuple[keras.Variable, Tensor]]) -> Iterator[None]:
     """Within it these variables read as these values. Nothing is assigned."""
-    return keras.StatelessScope(swaps) if swaps else contextlib.nullcontext()
+    with keras.StatelessScope(swaps), contextlib.ExitStack() as undo:
+        if keras.backend.backend() == "tensorflow":  # a traced `call` would keep its first values
+            import tensorflow as tf
+
+            undo.callback(tf.config.run_functions_eagerly, tf.config.functions_run_eagerly())
+            tf.config.run_functions_eagerly(True)
+        yield

@@ -326,7 +326,8 @@ def _relation_count(model: keras.Model, embeddings: list[Any], hierarchy: Hierar
     roles = input_roles(model)
     if len(embeddings) > 1:
         sizes = {(type(layer), layer.n_entities, layer.dim) for layer in embeddings}
-        if len(sizes) > 1 or (roles and "relation" not in roles):
+        is_single = "relation" not in roles if roles else hierarchy and not hierarchy.is_joint
+        if len(sizes) > 1 or is_single:
             raise refusal(
                 model,
                 f"it has the embeddings {listed(layer.name for layer in embeddings)}. Use one for "

@@ -1,3 +1,5 @@
+import copy
+import dataclasses
 import gc
 import os
 from pathlib import Path
@@ -5,10 +7,6 @@ from pathlib import Path
 import filelock
 import pytest
 from hypothesis import settings
-
-from box_keras.data.text import files
-from box_keras.errors import InputError
-from trainers import reproduce
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -20,6 +18,8 @@ os.environ.setdefault(
     "--xla_cpu_opt_preset=CPU_OPT_PRESET_FAST_COMPILE "
     "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters",
 )
+for library in "TF_NUM_INTRAOP", "OPENBLAS_NUM", "OMP_NUM":  # each core has a worker already
+    os.environ.setdefault(f"{library}_THREADS", "1")
 gc.set_threshold(100_000, 20, 20)  # tracing makes objects by the million, and each pass is slow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -53,6 +53,9 @@ def _own_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def encoder_files():
     """The default text encoder's files, which the Hugging Face hub has to provide once."""
+    from box_keras.data.text import files
+    from box_keras.errors import InputError
+
     try:
         return files.encoder_files(files.DEFAULT_ENCODER)
     except InputError as error:
@@ -64,9 +67,56 @@ def encoder_files():
 @pytest.fixture(scope="session")
 def quick(tmp_path_factory):
     """The folder of `reproduce --quick`, with a model of every method. All workers share it."""
+    from trainers import reproduce
+
     own = tmp_path_factory.getbasetemp()
     folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "quick"
     with filelock.FileLock(f"{folder}.lock"):
         if not (folder / "quick_tables.md").exists():
             reproduce.COMMAND.main(["--quick", f"--output_dir={folder}"])
     return folder
+
+
+@pytest.fixture
+def brief_exports(monkeypatch):
+    """Exports leave out the two searches, whose tracing takes most of their time."""
+    from box_keras.space.export import serving
+
+    traced, slow = serving._signature, ("ancestors", "descendants")
+    whole = serving.ServingModule.signatures
+    monkeypatch.setattr(
+        serving, "_signature", lambda name, call: name in slow or traced(name, call)
+    )
+    monkeypatch.setattr(
+        serving.ServingModule,
+        "signatures",
+        lambda module: {name: one for name, one in whole(module).items() if name not in slow},
+    )
+
+
+@pytest.fixture
+def shared_steps(monkeypatch):
+    """Runs that differ at most in their learning rate share one compiled step and one dev check.
+
+    Each finds them as they were made. Their models are one object too, so copy what is compared.
+    """
+    from box_keras.training.descent import Descent
+    from box_keras.training.recipes import protocol
+
+    made, checks, new_step, new_check = {}, {}, Descent._new_step, protocol.DevCheck
+
+    def step_for(descent):
+        key = dataclasses.replace(descent._use, learning_rate=1), descent.sampler.shape
+        if key not in made:
+            step = new_step(descent)
+            made[key] = step, copy.deepcopy((step.state(), step.anatomy.model.get_weights()))
+        step, (state, weights) = made[key]
+        step.anatomy.model.set_weights(weights)
+        step.restore(state)
+        return step
+
+    def check_for(step, *dev):
+        return checks.get(step) or checks.setdefault(step, new_check(step, *dev))
+
+    monkeypatch.setattr(Descent, "_new_step", step_for)
+    monkeypatch.setattr(protocol, "DevCheck", check_for)

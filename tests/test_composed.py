@@ -81,6 +81,19 @@ class Subclassed(keras.Model):
         return self.score([self.embed(inputs["head"]), self.embed(inputs["tail"])])
 
 
+class Traced(keras.Model):
+    def __init__(self):
+        super().__init__()
+        self.own, self.parts, self.score = BoxEmbedding(N, 3), BoxEmbedding(N, 3), BoxScore(0.2)
+        self.own.build(), self.parts.build()
+
+    @tf.function(autograph=False)
+    def call(self, inputs):
+        ends = [table(inputs["tail"]) for table in (self.parts, self.own)]
+        tail = ops.where((inputs["relation"] > 0)[:, None, None], *ends)
+        return self.score([self.own(inputs["head"]), tail])
+
+
 class Renamed(BoxEmbedding):
     pass
 
@@ -106,6 +119,7 @@ ACCEPTED = {
     "nested, a list": (lambda: wrapped(list(ids("specific", "general").values())), SINGLE),
     "other keys": (lambda: wrapped(ids("specific", "general")), SINGLE),
     "subclassed": (Subclassed, SINGLE),
+    "traced": (Traced, JOINT),
     "a subclassed table": (lambda: single(embed=Renamed(N, 3)), SINGLE),
 }
 EXPORTED = "float64", "gumbel", "joint", "two tables"  # single and joint, each soft and Gumbel
@@ -122,7 +136,7 @@ def own_answers(model, data):
     head, slot, tail = np.array([fact for fact in facts if fact[0] != fact[2]]).T
     columns = {"head": head, "relation": np.maximum(2 * slot - 1, 0), "tail": tail}
     columns |= {"specific": head, "general": tail}
-    if isinstance(model, Subclassed):
+    if isinstance(model, Subclassed | Traced):
         output = model(columns)
     else:
         output = model(keras.tree.map_structure(lambda one: columns[one.name], model.input))
@@ -131,6 +145,7 @@ def own_answers(model, data):
     return named, np.exp(np.ravel(output))
 
 
+@pytest.mark.usefixtures("brief_exports")
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_its_space_and_its_export_give_its_own_probabilities(name, tmp_path):
     build, data = ACCEPTED[name]
@@ -160,6 +175,14 @@ def test_it_can_be_drawn_reported_and_extended(tmp_path):
     assert box_keras.write_report(space, tmp_path / "page.html") == N
     grown = box_keras.extend(space, add=Hierarchy.from_edges([("taxi", "sedan")])).space
     assert list(grown.ancestors("taxi")) == ["sedan", "car", "vehicle"]
+
+
+def test_a_changed_temperature_reaches_the_space():
+    space = BoxSpace(model := single(), SINGLE)
+    model.get_layer("size").temperature = 1.0
+    space.refresh()
+    facts, expected = own_answers(model, SINGLE)
+    np.testing.assert_allclose(space.probability(*facts), expected, atol=1e-5)
 
 
 def test_a_model_of_nodes_stands_for_a_joint_one():
@@ -205,6 +228,8 @@ REFUSED = {
     "no volume": (lambda: single(lambda a, b: ops.sum(a - b, (1, 2))), "and have none"),
     "other boxes": (lambda: single(embed=Doubled(N, 3)), "it gives"),
     "separate ends": (separate_ends, "Use one for both heads and tails"),
+    "separate ends, subclassed": (Traced, "Use one for both heads and tails"),
+    "16 bits": (changed(keras.layers.Activation("linear", dtype="bfloat16")), "output is bfloat16"),
     "one input": (one_input, r"its inputs are \['pair'\]"),
     "no boxes": (lambda: keras.Sequential([keras.layers.Dense(1)]), "no BoxEmbedding"),
     "no model": (lambda: BoxEmbedding(N), "must be a keras.Model. Received: BoxEmbedding"),

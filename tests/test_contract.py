@@ -65,7 +65,6 @@ def test_it_reports_the_f1_of_its_own_answers(case):
 def test_it_ranks_unseen_true_facts_above_false_ones(case):
     relation, pairs = list(case.split.test.items())[-1]
     true, false = (case.ask("log_probability", relation, one) for one in (pairs.true, pairs.false))
-    print("AUC", np.mean(true[:, None] > false))
     assert np.mean(true[:, None] > false) > 0.7  # 0.5 without training
 
 

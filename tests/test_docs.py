@@ -37,6 +37,8 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys, request):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(ROOT / "saved_models/demo", tmp_path / "saved_models/demo")
     monkeypatch.chdir(tmp_path)
+    if page.name not in ("README.md", "keras.md"):  # the others never run what they export
+        request.getfixturevalue("brief_exports")
     names, ran = {}, 0
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
         if kind == "text":

@@ -26,4 +26,4 @@ def test_on_jax():
 
 
 def test_on_optimised_xla():
-    run_tests("-m", "optimised", XLA_FLAGS="")
+    run_tests("-m", "optimised", XLA_FLAGS="", TF_NUM_INTRAOP_THREADS="0")

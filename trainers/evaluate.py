@@ -42,11 +42,8 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
             count = write_csv(stream, _COLUMNS, _wrong_rows(space, all_heads))
         note(f"Wrote {count:,} wrong pairs to {path}")
     if values.json:
-        print(
-            json.dumps(
-                {"thresholds": space.thresholds, "metrics": metrics, "wrong": wrong}, indent=2
-            )
-        )
+        result = {"thresholds": space.thresholds, "metrics": metrics, "wrong": wrong}
+        print(json.dumps(result, indent=2))
         return
     print_metrics(metrics, space.thresholds)
     if values.wrong:

@@ -19,7 +19,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str, list[str
     if encoding:
         return _text(data, encoding), encoding, []
     found = chardet.detect(
-        data,
+        data.removesuffix(b"\x1a"),  # the end mark of DOS
         max_bytes=len(data) + 1,  # the first accent may be in the last line
         encoding_era=_ERAS,
         exclude_encodings=_RARE,

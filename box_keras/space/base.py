@@ -12,6 +12,7 @@ import keras
 import numpy as np
 
 from box_keras import checks
+from box_keras.composed import volume_scales
 from box_keras.errors import InputError
 from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
@@ -52,6 +53,7 @@ class Space(abc.ABC, Generic[_Scorer]):
         metrics: What was measured.
 
     Attributes:
+        anatomy: The layers that hold the weights. It is for the package's own use.
         k: The length of the served lists: 100, or what a loaded model was exported with.
     """
 
@@ -83,16 +85,11 @@ class Space(abc.ABC, Generic[_Scorer]):
 
     @property
     def architecture(self) -> Architecture:
-        return self._anatomy.architecture
+        return self.anatomy.architecture
 
     @property
     def dim(self) -> int:
         return self.architecture.dim
-
-    @property
-    def anatomy(self) -> Anatomy:
-        """The layers that hold the weights. It is for the package's own use."""
-        return self._anatomy
 
     @property
     def scorer(self) -> _Scorer:
@@ -156,7 +153,7 @@ class Space(abc.ABC, Generic[_Scorer]):
                 yield from zip(facts, wrong.truth.tolist(), strict=True)
 
     def refresh(self) -> None:
-        """Catches up with `model`. If its weights have changed, `metrics` are measured anew."""
+        """Catches up with `model`. If its answers have changed, `metrics` are measured anew."""
         if _checksum(self.model) != self._checksum:
             self._take_snapshot()
             self.metrics = {"all_pairs": self.evaluate()}
@@ -169,9 +166,7 @@ class Space(abc.ABC, Generic[_Scorer]):
         k = checks.whole("k", self.k if k is None else k, most=MOST_K)
         self.refresh()
         about = self.architecture.stored(), self.settings, self.metrics
-        return write_model(
-            folder, self._anatomy, Record(self.hierarchy, self.thresholds, *about, k)
-        )
+        return write_model(folder, self.anatomy, Record(self.hierarchy, self.thresholds, *about, k))
 
     def __repr__(self) -> str:
         size, relations = f"{len(self.names):,} entities", ", ".join(self.relations)
@@ -184,7 +179,7 @@ class Space(abc.ABC, Generic[_Scorer]):
     def _take_snapshot(self) -> None:
         require_tensorflow()
         anatomy = Anatomy.of(self.model, self.hierarchy)
-        self._scorer, self._anatomy = self._new_scorer(anatomy), anatomy
+        self._scorer, self.anatomy = self._new_scorer(anatomy), anatomy
         self._checksum = _checksum(self.model)
 
     def _number(self, entity: str) -> int:
@@ -222,5 +217,6 @@ class Space(abc.ABC, Generic[_Scorer]):
         return [Fact(head, relation, tail, p) for (head, tail), p in named]
 
 
-def _checksum(model: keras.Model) -> list[bytes]:
-    return [hashlib.sha256(np.ascontiguousarray(one).data).digest() for one in model.get_weights()]
+def _checksum(model: keras.Model) -> list[object]:
+    digests = [hashlib.sha256(np.ascontiguousarray(one).data) for one in model.get_weights()]
+    return [volume_scales(model), *(one.digest() for one in digests)]

@@ -77,11 +77,7 @@ def fit(
         all_pairs = trained.metrics.get("all_pairs") or space.evaluate()
         monitor.log({f"all_pairs_f1/{name}": row["f1"] for name, row in all_pairs.items()})
         monitor.show(lambda: space.model, is_final=True)
-    space.metrics = {
-        "all_pairs": all_pairs,
-        **trained.metrics,
-        "seconds": monitor.seconds,
-    }
+    space.metrics = {"all_pairs": all_pairs, **trained.metrics, "seconds": monitor.seconds}
     if chosen.recipe == FAITHFUL:
         _warn_of_shortfall(space)
     return space

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+import box_keras
 from box_keras.errors import InputError
 
 TEXT = "child,parent\ncafé,drink\ntea,drink\n"
@@ -157,3 +158,8 @@ def test_a_missing_file_and_a_folder(read, tmp_path):
         read(tmp_path / "gone.csv")
     with pytest.raises(InputError, match="folder"):
         read(tmp_path)
+
+
+def test_the_end_mark_of_dos_is_no_data(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"child,parent\ndog,mammal\ncat,mammal\n\x1a")
+    assert box_keras.read_hierarchy(tmp_path / "a.csv").names == ("dog", "mammal", "cat")

@@ -64,6 +64,7 @@ def test_unknown_names_get_suggestions(space):
         space.probability(1, 2)
 
 
+@pytest.mark.usefixtures("brief_exports")
 def test_a_model_of_ones_own_can_be_wrapped_and_trained_on(tmp_path):
     hierarchy = vehicles()
     model = box_keras.build_joint_model(hierarchy.n_entities, beta=0.05)

@@ -7,6 +7,8 @@ import pytest
 
 from tests.samples import random_dag
 
+pytestmark = pytest.mark.usefixtures("brief_exports")
+
 CATALOGUE = """id,parent,label
 1,,Goods
 2,1,Men

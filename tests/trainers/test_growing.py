@@ -8,6 +8,8 @@ import pytest
 
 import box_keras
 
+pytestmark = pytest.mark.usefixtures("brief_exports")
+
 ROOT = Path(__file__).parents[2]
 
 

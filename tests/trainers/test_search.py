@@ -17,6 +17,7 @@ def flags(tmp_path):
     return [*data, "--model=order", "--closure_percent=25", "--epochs=40", "--json"]
 
 
+@pytest.mark.usefixtures("shared_steps")
 def test_it_resumes_drops_logs_and_writes_a_winner_that_fit_repeats(
     run, flags, tmp_path, monkeypatch
 ):

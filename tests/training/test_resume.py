@@ -1,5 +1,6 @@
 """A run that is stopped and started again ends as an unbroken one does."""
 
+import copy
 import itertools
 
 import numpy as np
@@ -41,6 +42,7 @@ def untimed(space):
     return {name: value for name, value in space.metrics.items() if "seconds" not in name}
 
 
+@pytest.mark.usefixtures("shared_steps")
 @pytest.mark.filterwarnings("ignore:Dim . did not hold")
 @pytest.mark.parametrize(
     ("options", "stops"),
@@ -57,6 +59,7 @@ def test_the_result_is_the_same(options, stops, stop_at, tmp_path, monkeypatch):
     monkeypatch.setattr(descent, "_WORK_A_CALL", 1)
     whole, broken = [], []
     expected = box_keras.fit(HIERARCHY, progress=whole.append, **options)
+    weights = copy.deepcopy(expected.model.get_weights())
     stop_at.update(stops)
     for _ in stops:
         with pytest.raises(StopError):
@@ -64,13 +67,14 @@ def test_the_result_is_the_same(options, stops, stop_at, tmp_path, monkeypatch):
     assert 0 < len(broken) < len(whole)
     space = box_keras.fit(HIERARCHY, run_dir=tmp_path, progress=broken.append, **options)
     assert broken == whole
-    np.testing.assert_equal(space.model.get_weights(), expected.model.get_weights())
+    np.testing.assert_equal(space.model.get_weights(), weights)
     assert (untimed(space), space.thresholds) == (untimed(expected), expected.thresholds)
     log = EventAccumulator(str(tmp_path), {"tensors": 0}).Reload()
     steps = [event.step for event in log.Tensors(next(iter(whole[0].scalars)))]
     assert sorted(steps) == list(range(1, len(whole) + 1))
 
 
+@pytest.mark.usefixtures("shared_steps")
 def test_a_finished_run_is_not_trained_again_and_another_is_refused(tmp_path):
     options = {"model": "order", "patience": 1, "run_dir": tmp_path}
     first, steps = box_keras.fit(HIERARCHY, **options), []

@@ -42,15 +42,17 @@ def labelled(nodes, group, negatives):
     return np.array(rows)[:, :2], np.array(rows, np.float32)[:, 2]
 
 
-@pytest.mark.optimised
 @pytest.mark.parametrize(
     "options",
     [
-        {},
+        pytest.param({}, marks=pytest.mark.optimised),
         {"volume_bound": "lower", "beta": 0.05, "dim": 6},
         {"model": "box_unregularized", "regularization": None, "negatives": 1},
         {"update": "touched", "negatives": 3},
-        {"update": "touched", "negatives": 4, "negative_group": 3, "dim": 7, "beta": 0.05},
+        pytest.param(
+            {"update": "touched", "negatives": 4, "negative_group": 3, "dim": 7, "beta": 0.05},
+            marks=pytest.mark.optimised,
+        ),
     ],
     ids=["upper", "gumbel-lower", "plain", "touched", "shared"],
 )

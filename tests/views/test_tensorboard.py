@@ -38,6 +38,7 @@ def projected(folder):
     return np.frombuffer(points, np.float32).reshape(len(rows), -1), rows
 
 
+@pytest.mark.usefixtures("shared_steps")
 def test_fit_shows_the_losses_the_histograms_and_the_watched_boxes_as_they_train(tmp_path):
     data = random_dag(150, second_parents=0.05, parts=40)
     options = {"recipe": "paper", "epochs": 5, "learning_rate": 0.05}

@@ -1,4 +1,4 @@
-"""The graph that an export serves: names in, answers out, through the model's own layers."""
+"""The graph that an export serves: names in, answers out."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -81,12 +81,9 @@ class ServingModule(tf.Module):
 
     def _boxes(self, entity: tf.Tensor) -> Outputs:
         known, (entity,) = _known(self._entities[entity])
-        lower, upper = boxes.unstack(tf.where(known[:, None, None], self._embed(entity), 0.0))
-        return {
-            "min": tf.cast(lower, tf.float32),
-            "max": tf.cast(upper, tf.float32),
-            "known": known,
-        }
+        found = tf.cast(tf.where(known[:, None, None], self._embed(entity), 0.0), tf.float32)
+        lower, upper = boxes.unstack(found)
+        return {"min": lower, "max": upper, "known": known}
 
     def _probability(self, heads: tf.Tensor, tails: tf.Tensor) -> tf.Tensor:
         log_p = in_blocks(

@@ -65,6 +65,7 @@ def test_load_gives_everything_back(space, exported):
     assert stored == [[32, 2, space.dim]]
 
 
+@pytest.mark.usefixtures("brief_exports")
 def test_versions_count_up_and_a_failed_export_leaves_nothing(space, tmp_path, monkeypatch):
     (tmp_path / "9").mkdir()
     assert space.export(tmp_path) == versions.newest(tmp_path) == tmp_path / "10"
@@ -133,12 +134,14 @@ def test_a_truncated_export_is_refused(exported, tmp_path, file, is_nearly_whole
         box_keras.load(tmp_path)
 
 
+@pytest.mark.usefixtures("brief_exports")
 def test_a_folder_may_be_named_like_a_pattern_and_may_lack_the_warm_up(space, tmp_path):
     version = space.export(tmp_path / "out [v2]")
     (version / "assets.extra/tf_serving_warmup_requests").unlink()
     assert np.array_equal(box_keras.load(version).boxes, space.boxes)
 
 
+@pytest.mark.usefixtures("brief_exports")
 def test_an_accent_may_be_composed_or_not_however_it_was_stored(tmp_path):
     composed, apart = ("caf\u00e9", "d\u00e9rive"), ("cafe\u0301", "de\u0301rive")
     space = box_keras.fit(Hierarchy.from_facts([("a", "is_a", "b"), (apart[0], composed[1], "b")]))
@@ -149,6 +152,7 @@ def test_an_accent_may_be_composed_or_not_however_it_was_stored(tmp_path):
         assert serve(**{name: tf.constant([text]) for name, text in inputs.items()})["holds"][0]
 
 
+@pytest.mark.usefixtures("brief_exports")
 def test_a_newer_format_and_a_missing_folder_are_refused(space, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="does not exist"):
         box_keras.load(tmp_path / "nowhere")
