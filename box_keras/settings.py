@@ -203,7 +203,7 @@ class Settings:
         }
 
 
-TYPES = {one.name: (*get_args(one.type), one.type)[0] for one in dataclasses.fields(Settings)}
+TYPES = {name: (*get_args(kind), kind)[0] for name, kind in Settings.__annotations__.items()}
 """Of each setting's value: `str`, `int` or `float`."""
 
 

@@ -127,6 +127,6 @@ def damage_named(path: Path, remedy: str, *more: type[Exception]) -> Iterator[No
         yield
     except InputError:
         raise
-    except (*_DAMAGE, *more) as error:
+    except _DAMAGE + more as error:
         cause = f"{type(error).__name__}: {reason_of(error)}"
         raise InputError(f"{path} is damaged ({cause}). {remedy}.") from error

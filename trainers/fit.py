@@ -104,7 +104,8 @@ def _trained(
         note(f"Training with one XLA-compiled step on device: {device_name()}{shared}")
     if run_dir and Path(run_dir, FILE).exists():
         note(f"Resuming from {Path(run_dir, FILE)}")
-    options = {"run_dir": run_dir, "watch": watch, "strategy": strategy} | settings.given()
+    options = settings.given()
+    options.update(run_dir=run_dir, watch=watch, strategy=strategy)
     with contextlib.closing(ProgressBar()) as bar:
         return box_keras.fit(hierarchy, progress=bar, **options)
 
