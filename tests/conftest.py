@@ -6,6 +6,7 @@ from pathlib import Path
 
 import filelock
 import pytest
+import wrapt
 from hypothesis import settings
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -24,6 +25,14 @@ gc.set_threshold(100_000, 20, 20)  # tracing makes objects by the million, and e
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@wrapt.when_imported("tensorflow")
+def _skip_graph_rewrites_too(tf):
+    """The C++ loader and the processes of `tests.processes` still make them."""
+    if os.environ["XLA_FLAGS"]:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
 
 _LONGEST = ("test_lanes.py", "test_reproduce.py", "test_strategies.py", "test_docs.py")
 

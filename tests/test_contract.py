@@ -73,9 +73,10 @@ def test_all_pairs_f1_counts_its_own_answers(case):
     pairs = np.argwhere(1 - np.eye(n))
     for relation in case.data.relations:
         probability = space.scorer.probability(case.data.fact_nodes(pairs, relation))
-        said = oracles.as_set(pairs[probability >= space.thresholds[relation]])
-        true = oracles.truth(case.data, relation)
-        f1 = pytest.approx(200 * len(said & true) / (len(said) + len(true)), abs=0.1)
+        said = probability >= space.thresholds[relation]
+        true = np.zeros((n, n), dtype=bool)
+        true[*np.transpose(list(oracles.truth(case.data, relation)))] = True
+        f1 = pytest.approx(200 * (said & true[*pairs.T]).sum() / (said.sum() + true.sum()), abs=0.1)
         assert space.metrics["all_pairs"][relation]["f1"] == f1
         assert measured[relation]["f1"] == f1
 

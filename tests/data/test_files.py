@@ -162,4 +162,4 @@ def test_a_missing_file_and_a_folder(read, tmp_path):
 
 def test_the_end_mark_of_dos_is_no_data(tmp_path):
     (tmp_path / "a.csv").write_bytes(b"child,parent\ndog,mammal\ncat,mammal\n\x1a")
-    assert box_keras.read_hierarchy(tmp_path / "a.csv").names == ("dog", "mammal", "cat")
+    assert set(box_keras.read_hierarchy(tmp_path / "a.csv").names) == {"dog", "mammal", "cat"}

@@ -1,5 +1,6 @@
 """Every signature, through TensorFlow's C++ loader, against `BoxSpace`."""
 
+import functools
 import itertools
 import unicodedata
 
@@ -57,6 +58,13 @@ def exported(request, tmp_path_factory):
     return space, space.export(tmp_path_factory.mktemp("model"), k=K)
 
 
+@functools.lru_cache(maxsize=1)  # both libraries are held to the same answers
+def answers_of(space, heads, tails, relations, asked):
+    lists = (list(itertools.starmap(ask, asked)) for ask in (space.ancestors, space.descendants))
+    facts = heads, tails, relations
+    return space.probability(*facts), space.holds(*facts).tolist(), *lists
+
+
 @pytest.mark.parametrize("is_older", [False, True], ids=["installed", "older"])
 def test_every_signature_gives_the_spaces_answers(exported, is_older):
     if is_older and not oldest_library():
@@ -78,12 +86,11 @@ def test_every_signature_gives_the_spaces_answers(exported, is_older):
     assert (result["tensorflow"] != tf.__version__) == is_older
     facts, boxes, *found = (answer["outputs"] for answer in result["answers"])
     assert all(all(outputs["known"]) for outputs in (facts, boxes, *found))
-    expected = space.probability(heads, tails, relations)
+    expected, holds, *listed = answers_of(space, heads, tails, relations, tuple(asked))
     np.testing.assert_allclose(facts["probability"], expected, atol=2e-5)
-    assert facts["holds"] == space.holds(heads, tails, relations).tolist()
+    assert facts["holds"] == holds
     np.testing.assert_allclose(np.stack([boxes["min"], boxes["max"]], 1), space.boxes, atol=1e-6)
-    for outputs, ask in zip(found, (space.ancestors, space.descendants), strict=True):
-        matches = list(itertools.starmap(ask, asked))
+    for outputs, matches in zip(found, listed, strict=True):
         assert outputs["count"] == list(map(len, matches))
         assert min(outputs["count"]) < K < max(outputs["count"])
         assert outputs["names"] == [[*one, *[""] * K][:K] for one in matches]
