@@ -3,6 +3,7 @@
 import dataclasses
 import gc
 import io
+import logging
 import os
 import sys
 import warnings
@@ -41,6 +42,8 @@ class Command:
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
         os.environ["KERAS_BACKEND"] = "tensorflow"
+        # It takes the graphs of several models in one process for needless retracing.
+        logging.getLogger("tensorflow").setLevel(logging.ERROR)
         gc.set_threshold(100_000)  # the default costs a quarter of TensorFlow's import
         if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the locale's alphabet
             sys.stdout.reconfigure(errors="backslashreplace")
