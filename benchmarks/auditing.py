@@ -42,7 +42,6 @@ RUNS = {
     "po.obo": ("random", "near", "withheld", "orphaned"),
     "google_ids_en-US.txt": ("random", "near"),
 }
-METHODS = {"audit": True, "without boxes": False}
 SHARE, CONFIDENT, BINS = 0.02, 0.5, (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 
 
@@ -116,13 +115,12 @@ def real(folder: Path, name: str, encode: box_keras.TextEncoder) -> None:
         names = sorted(set(itertools.chain(*named)))
         data = Hierarchy(names, {"is_a": [list(map(names.index, pair)) for pair in stated]})
         results = {"as it is": stated}
-        for method, boxes in METHODS.items():
-            found = box_keras.audit(data, encode, boxes=boxes, cache=False)
-            doubts = [one for one in found.doubtful(len(stated)) if one.score >= CONFIDENT]
-            gaps = [one for one in found.missing(limit=len(names)) if one.score >= CONFIDENT]
-            added = {(one.head, one.instead) for one in doubts if one.instead}
-            added |= {(one.head, one.tail) for one in gaps}
-            results[method] = stated - {(one.head, one.tail) for one in doubts} | added
+        found = box_keras.audit(data, encode, cache=False)
+        doubts = [one for one in found.doubtful(len(stated)) if one.score >= CONFIDENT]
+        gaps = [one for one in found.missing(limit=len(names)) if one.score >= CONFIDENT]
+        added = {(one.head, one.instead) for one in doubts if one.instead}
+        added |= {(one.head, one.tail) for one in gaps}
+        results["audit"] = stated - {(one.head, one.tail) for one in doubts} | added
         # As many entities without a parent as the audit attached go under their nearest entity.
         alike, loose = cosines(data, encode)[1], np.setdiff1d(range(len(names)), data.edges()[:, 0])
         loose = loose[np.argsort(-alike[loose].max(axis=1))[: len(results["audit"] - stated)]]
@@ -155,14 +153,9 @@ def main() -> None:
             )
             for seed in seeds:
                 data, truth = damage(whole, kind, seed)
-                for method, boxes in METHODS.items():
-                    figures, scored = by_audit(
-                        box_keras.audit(data, encode, boxes=boxes, cache=False), truth, kind
-                    )
-                    rows[method].append(figures)
-                    scores["doubtful" if damage is planted else "missing"] += (
-                        scored if boxes else []
-                    )
+                figures, scored = by_audit(box_keras.audit(data, encode, cache=False), truth, kind)
+                rows["audit"].append(figures)
+                scores["doubtful" if damage is planted else "missing"] += scored
                 rows["cosine"].append(by_cosine(data, truth, kind, encode))
             for method, found in rows.items():
                 mean, each = np.mean(found, axis=0).round(1), np.round(found, 1).tolist()

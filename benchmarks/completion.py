@@ -34,7 +34,6 @@ from box_keras.text.files import DEFAULT_ENCODER
 from box_keras.text.terms import Term, terms_of
 
 SETS = ("semeval_food", "mesh", "semeval_verb", "environment", "science")
-METHODS = {"place": True, "without boxes": False}
 
 Position = tuple[str | None, str | None]
 
@@ -176,7 +175,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", default=",".join(SETS))
-    parser.add_argument("--methods", default=",".join([*METHODS, "cosine"]))
+    parser.add_argument("--methods", default="place,cosine")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
@@ -187,9 +186,9 @@ def main() -> None:
         for seed in range(options.seeds):
             task = load(options.folder, name, options.dev, seed)
             space, start = box_keras.fit(task.known), time.process_time()
-            if method in METHODS:
-                placer = box_keras.Placer(space, encode, seed, boxes=METHODS[method])
-            ranked = by_placer(task, placer) if method in METHODS else by_cosine(task, encode)
+            if method == "place":
+                placer = box_keras.Placer(space, encode, seed)
+            ranked = by_placer(task, placer) if method == "place" else by_cosine(task, encode)
             runs.append([*figures(task, ranked), (time.process_time() - start) / 60])
             if method == "place" and not task.leaves_only:
                 print(as_a_batch(task, placer), flush=True)

@@ -18,7 +18,6 @@ from box_keras.curation.parents.ranker import PRIORS, Choice, Lesson, Ranker
 from box_keras.curation.parents.structure import Structure
 from box_keras.curation.parents.texts import Texts
 from box_keras.curation.place.habits import Habits
-from box_keras.curation.place.site import Site
 
 TOPS = ("device.n.01", "worker.n.01", "illness.n.01", "structure.n.01", "vertebrate.n.01")
 EXAMPLES = 1400  # from each
@@ -31,11 +30,9 @@ def silent(*_: object) -> None:
 
 
 def lessons(data: box_keras.Hierarchy, encode: box_keras.TextEncoder) -> dict[str, Lesson]:
-    habits = Habits(
-        data, lambda rest: Site(rest, encode, 0, silent, False), True, encode, 0, silent
-    )
+    habits = Habits(data, True, encode, 0, silent)
     texts = Texts(data, encode)
-    evidence = Evidence(texts, Structure(data, "is_a"), 0, silent, boxes=False)
+    evidence = Evidence(texts, Structure(data, "is_a"), 0)
     judge = Judge(evidence, texts.of_entities(silent), 0, silent)
     placing = {kind: habits.lesson(kind) for kind in ("parents", "children", "peers")}
     return {"facts": judge.lessons(0, silent)[0], **placing}

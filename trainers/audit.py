@@ -22,7 +22,7 @@ from trainers.command import Command, required
 from trainers.flag import Flag
 from trainers.model_flags import MODEL_DIR, load_model
 from trainers.output import CSV, Row, print_rows, style_of
-from trainers.place import BOXES, ENCODER
+from trainers.place import ENCODER
 from trainers.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
@@ -48,7 +48,6 @@ FLAGS = (
     Flag("min_score", float, "Leave out what scores less.", 0.0),
     ENCODER._replace(help=f"{ENCODER.help} Or none, for structure and spelling alone."),
     Flag("decisions", str, "An earlier decisions file. What it rejects is left out."),
-    BOXES,
     Flag("seed", int, "Picks the examples and the first weights.", 0, least=0),
     CSV._replace(help="Print a decisions file: action, head, relation, tail, and the reasons."),
 )
@@ -66,7 +65,6 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
             encoder,
             decisions=values.decisions,
             seed=values.seed,
-            boxes=values.boxes,
             progress=bar.show,
         )
     lists = {

@@ -38,7 +38,6 @@ _TERMS = (
 _ENCODER = "A model on the Hugging Face hub, or a folder, with tokenizer.json and onnx/model.onnx."
 
 ENCODER = Flag("encoder", str, _ENCODER, DEFAULT_ENCODER)
-BOXES = Flag("boxes", bool, "Read a box from each text. --noboxes is quicker.", True)
 
 FLAGS = (
     MODEL_DIR,
@@ -50,7 +49,6 @@ FLAGS = (
     Flag("output", str, "Also write the proposals to this CSV file."),
     Flag("limit", int, "The most parents for each term.", 5, least=1),
     ENCODER,
-    BOXES,
     CSV,
 )
 
@@ -67,7 +65,7 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     with contextlib.closing(ProgressBar()) as bar:
         encoder = box_keras.TextEncoder(values.encoder, lambda *done: bar.show("texts", *done))
         space = load_model(values)
-        placer = box_keras.Placer(space, encoder, boxes=values.boxes, progress=bar.show)
+        placer = box_keras.Placer(space, encoder, progress=bar.show)
         found = placer.positions(terms, values.limit)
     old = set(space.names)
     new = {one.id or one.term: one.term for one in terms if (one.id or one.term) not in old}

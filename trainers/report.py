@@ -23,7 +23,7 @@ from box_keras.views.plots.selection import boxes_of
 from trainers.command import Command, note, required
 from trainers.flag import Flag
 from trainers.model_flags import MODEL_DIR, load_model
-from trainers.place import BOXES, ENCODER
+from trainers.place import ENCODER
 from trainers.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
@@ -43,7 +43,6 @@ FLAGS = (
     Flag("audit", bool, _AUDIT),
     Flag("decisions", str, "An earlier decisions file. The audit leaves out what it rejects."),
     ENCODER._replace(help=f"For the audit. {ENCODER.help} Or none, for structure and spelling."),
-    BOXES,
 )
 
 
@@ -83,9 +82,7 @@ def _findings(values: flags.FlagValues, data: "Hierarchy", most: int) -> "Findin
     encoder = None if values.encoder == "none" else values.encoder
     try:
         with contextlib.closing(ProgressBar()) as bar:
-            return box_keras.audit(
-                data, encoder, decisions=values.decisions, boxes=values.boxes, progress=bar.show
-            )
+            return box_keras.audit(data, encoder, decisions=values.decisions, progress=bar.show)
     except InputError as error:
         if is_asked:
             raise

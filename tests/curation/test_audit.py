@@ -97,7 +97,7 @@ def test_the_reasons_are_true(found, damaged):
 
 
 def test_each_stage_of_progress_ends(found, stages):
-    assert {"is_a: boxes", "part_of: judging"} <= set(stages)
+    assert {"is_a: ranker", "part_of: judging"} <= set(stages)
     assert all(done == total for done, total in stages.values())
 
 
@@ -158,14 +158,14 @@ def test_findings_are_kept_until_the_hierarchy_changes(tmp_path, monkeypatch):
 
 def test_what_was_rejected_is_not_repeated(tmp_path):
     data, path = random_dag(90), tmp_path / "decisions.csv"
-    first = box_keras.audit(data, None, boxes=False)
+    first = box_keras.audit(data, None)
     rows = [
         ("remove", *first.doubtful()[0][:3], "rejected"),
         ("add", *first.missing()[1][:3], "Rejected"),
     ]
     rows += [("add", *first.missing()[0][:3], "accepted"), ("add", "gone", "is_a", "x", "rejected")]
     path.write_text("\n".join(map(",".join, [["action,head,relation,tail,decision"], *rows])))
-    later = box_keras.audit(data, None, boxes=False, decisions=path)
+    later = box_keras.audit(data, None, decisions=path)
     assert later.doubtful(3) == first.doubtful(4)[1:]
     for limit in 3, 200:  # from the cache, and past it
         gaps = first.missing(limit=limit + 1)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from scipy import special
 
-from box_keras.curation.parents import nearest, reader
+from box_keras.curation.parents import nearest
 from box_keras.curation.parents.evidence import Evidence, Query
 from box_keras.curation.parents.ranker import (
     Choice,
@@ -16,8 +16,6 @@ from box_keras.curation.parents.structure import Structure
 from box_keras.curation.parents.texts import Texts
 from box_keras.curation.parents.wording import MARKS, Wording
 from box_keras.curation.place.habits import Habits
-from box_keras.curation.place.site import Site
-from box_keras.layers.centres import log_centres_inside
 from box_keras.text.spelling import spelled, unit
 from box_keras.text.terms import Term
 from tests.oracles import as_set, edge_lists, paths
@@ -30,7 +28,7 @@ def silent(*_):
 
 def evidence_of(data, relation, entity):
     texts = Texts(data, spelled)
-    evidence = Evidence(texts, Structure(data, relation), 0, silent, boxes=False)
+    evidence = Evidence(texts, Structure(data, relation), 0)
     return evidence.of(Query(texts.of_entities(silent)[entity], entity))
 
 
@@ -62,28 +60,6 @@ def test_what_lies_under_what_is_the_closure_even_with_cycles(edges):
     assert as_set(np.c_[heads[row], tails[column]]) == {
         (head, tail) for head, tail in true if head in heads and tail in tails
     }
-
-
-def test_the_reader_finds_a_leafs_ancestors_without_being_told():
-    rng, leaves = np.random.default_rng(0), np.arange(4, 84)
-    vectors = unit(np.eye(16)[np.arange(84) % 4] + rng.normal(0, 0.1, (84, 16)))
-    folds, found = (np.arange(84) < 24) * 1, []
-    for parents in leaves % 4, np.where(folds[leaves], 0, leaves % 4):
-        data = random_dag(84).with_edges({"is_a": np.c_[leaves, parents]})
-        model = reader.Reader(vectors, Structure(data, "is_a").above, folds, 0, silent, steps=60)
-        found.append([model.log_inside(model.own_box(x, 1), 1, np.arange(4)) for x in range(4, 24)])
-    np.testing.assert_array_equal(np.argmax(found[0], axis=1), leaves[:20] % 4)
-    np.testing.assert_allclose(*found, rtol=1e-4)
-
-
-def test_a_centre_is_inside_as_often_as_gumbel_faces_enclose_it():
-    rng = np.random.default_rng(0)
-    head, tail = np.array([[[0, -1], [1, 0.0]]]), np.array([[[-1, -3], [3, 1.0]]])
-    lower, upper = (
-        tail[0, at] + sign * rng.gumbel(size=(10**5, 2)) for at, sign in ((0, 1), (1, -1))
-    )
-    share = ((lower < [0.5, -0.5]) & (upper > [0.5, -0.5])).all(axis=1).mean()
-    assert np.exp(log_centres_inside(head, tail)) == pytest.approx(share, abs=0.01)
 
 
 def test_the_ranker_recovers_known_probabilities():
@@ -137,6 +113,6 @@ def test_the_ways_of_naming_are_told_apart():
 
 def test_every_feature_has_a_starting_weight():
     data = random_dag(40)
-    habits = Habits(data, lambda x: Site(x, spelled, 0, silent, False), True, spelled, 0, silent)
+    habits = Habits(data, True, spelled, 0, silent)
     for kind in "parents", "children", "peers":
         assert set(habits.lesson(kind).names) == set(prior_weights(kind)) - {"always"}

@@ -39,7 +39,7 @@ def three_levels():
     for name, kind in ((f"{size} {kind}", kind) for kind in KINDS for size in SIZES):
         edges += [(f"{x} {name}", kind if name == "bass drum" else name) for x in ("red", "old")]
         edges += [(name, kind)] * (name != "bass drum")
-    return Placer(box_keras.fit(Hierarchy.from_edges(edges)), bag_of_words, boxes=False)
+    return Placer(box_keras.fit(Hierarchy.from_edges(edges)), bag_of_words)
 
 
 def test_an_inner_term_gets_its_children_and_a_leaf_none(three_levels):
@@ -107,7 +107,7 @@ def test_the_top_of_nearly_everything_may_have_no_candidate():
     edges = [(f"{size} x{at}", f"x{at}") for at in range(30) for size in SIZES]
     edges += [(f"x{at}", "x") for at in range(30)]
     data = Hierarchy.from_facts([*((a, "is_a", b) for a, b in edges), ("?", "eats", "x")])
-    placer = Placer(box_keras.fit(data), bag_of_words, boxes=False)
+    placer = Placer(box_keras.fit(data), bag_of_words)
     with pytest.warns(DataWarning, match="in the hierarchy already"):
         assert set(parents(placer, "x")) <= {"?"}
 

@@ -327,14 +327,14 @@ def test_the_command_audits_what_is_small_or_asked_for(page, space, tmp_path, mo
     def is_audited(*flags, **limit):
         path = tmp_path / "page.html"
         command = dataclasses.replace(report.COMMAND, run=functools.partial(report.run, **limit))
-        command.main(["--model_dir=unused", f"--output={path}", "--noboxes", *flags])
+        command.main(["--model_dir=unused", f"--output={path}", *flags])
         visit(page, path, "wrong")
         return "The audit was not run" not in page.inner_text("main")
 
     monkeypatch.setattr(report, "load_model", lambda _: space)
     assert is_audited("--encoder=none")
     with pytest.warns(DataWarning, match="rough"):
-        first = box_keras.audit(space, None, boxes=False).doubtful(1)[0]
+        first = box_keras.audit(space, None).doubtful(1)[0]
     expect(page.locator(".card").first).to_contain_text(first.why)
     page.keyboard.type("r")
     with page.expect_download() as download:

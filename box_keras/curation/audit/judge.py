@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from box_keras.curation.audit import slips
-from box_keras.curation.parents.evidence import FOLDS, NOTHING, Candidates, Evidence, Query
+from box_keras.curation.parents.evidence import NOTHING, Candidates, Evidence, Query
 from box_keras.curation.parents.ranker import (
     Choice,
     Lesson,
@@ -18,6 +18,7 @@ from box_keras.curation.parents.ranker import (
 from box_keras.curation.parents.structure import among, row
 from box_keras.curation.parents.texts import Progress, Reading
 
+_FOLDS = 4
 _EXAMPLES, _MOST_PARENTS = 4000, 8  # entities to learn from, and the facts of each
 _GAPS = 0.2  # the odds that a fact is left out, rather than stated
 _GAPS_EACH = 3  # that are kept for one entity
@@ -46,15 +47,16 @@ class Judge:
         self, evidence: Evidence, readings: Sequence[Reading], seed: int, progress: Progress
     ) -> None:
         self.evidence, self._readings, self._graph = evidence, readings, evidence.structure
+        self._folds = np.random.default_rng(seed).permutation(len(readings)) % _FOLDS
         self._known: dict[int, Candidates] = {}
         self._rankers, slip = [], slips.USUAL_RATE / len(evidence.texts.live)
         for fold, lesson in enumerate(self.lessons(seed, progress)):
             self._rankers.append(Ranker(lesson, prior_weights("facts"), seed + fold, slip))
-            progress("ranker", fold + 1, FOLDS)
+            progress("ranker", fold + 1, _FOLDS)
 
     def lessons(self, seed: int, progress: Progress) -> list[Lesson]:
         """Returns, for each fold, the choices made for entities of the other folds."""
-        live, folds = self.evidence.texts.live, self.evidence.folds
+        live, folds = self.evidence.texts.live, self._folds
         taught = np.random.default_rng(seed).permutation(live)[:_EXAMPLES].tolist()
         examples: list[tuple[int, Choice]] = []
         for done, entity in enumerate(taught, 1):
@@ -62,13 +64,10 @@ class Judge:
             examples += [(folds[entity], one) for one in self._examples(entity, found)]
             progress("examples", done, len(taught))
         names = list(self.options(entity, found, live[:0]).columns)
-        return [Lesson(names, [x for its, x in examples if its != fold]) for fold in range(FOLDS)]
+        return [Lesson(names, [x for its, x in examples if its != fold]) for fold in range(_FOLDS)]
 
     def query(self, entity: int) -> Query:
-        fold, reader = self.evidence.folds[entity], self.evidence.reader
-        is_unseen = not self._graph.n_children[entity]
-        box = reader.own_box(entity, fold) if reader and is_unseen else None
-        return Query(self._readings[entity], entity, fold, box)
+        return Query(self._readings[entity], entity)
 
     def candidates(self, entity: int) -> Candidates:
         return self._known.get(entity) or self.evidence.of(self.query(entity))
@@ -143,7 +142,7 @@ class Judge:
             yield tail, int(instead), np.array([near, 1 / len(self.evidence.texts.live)]) / true
 
     def _chances(self, entity: int, options: Candidates) -> np.ndarray:
-        scores = self._rankers[self.evidence.folds[entity]].scores(table(options.columns))
+        scores = self._rankers[self._folds[entity]].scores(table(options.columns))
         return probabilities(scores, options.stands_for)
 
     def _examples(self, entity: int, found: Candidates) -> Iterator[Choice]:

@@ -77,8 +77,6 @@ class Reasons:
             yield f"it resembles {twin}, which is {self._under} {name}"
         if (count := self._neighbours_under(tail)) > max(self._neighbours_under(rival), 2):
             yield f"{count} of {self._similar} are {self._under} {name}"
-        if self._query.box is not None and self._inside(tail) > 0.5 > self._inside(rival):
-            yield f"the box read from its text lies in that of {name}"
         if leads("text_alike", _CLEARLY, _ALIKE):
             than = "" if rival == NOTHING else f" than to {self._name(rival)}"
             yield f"its text is {'closer' if than else 'close'} to {name}{than}"
@@ -89,8 +87,6 @@ class Reasons:
             yield f"nothing else is directly {self._under} {name}"
         elif len(self._nearest) and not self._neighbours_under(tail):
             yield f"none of {self._similar} is {self._under} {name}"
-        if self._query.box is not None and self._inside(tail) < 0.05:
-            yield f"the box read from its text lies outside that of {name}"
 
     def _value(self, column: str, entity: int) -> float:
         return self._found.columns[column][self._found.entities.searchsorted(entity)]
@@ -105,12 +101,6 @@ class Reasons:
     def _neighbours_under(self, entity: int) -> int:
         others = self._nearest[self._nearest != entity]
         return int(np.count_nonzero(neighbours(self._graph.above, others) == entity))
-
-    def _inside(self, entity: int) -> float:
-        reader, (*_, fold, box) = self._evidence.reader, self._query
-        if reader is None or box is None or entity == NOTHING:
-            return 0
-        return np.exp(reader.log_inside(box, fold, np.array([entity]))[0])
 
     def _name(self, entity: int) -> str:
         return quoted(self._evidence.texts.terms[entity].name)

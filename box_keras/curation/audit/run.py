@@ -13,7 +13,7 @@ from box_keras.curation.audit.cache import FindingsCache
 from box_keras.curation.audit.findings import Findings, Judged
 from box_keras.curation.audit.judge import Judge
 from box_keras.curation.lists.decisions import read_decisions
-from box_keras.curation.parents.evidence import FEWEST_FOR_BOXES, Evidence
+from box_keras.curation.parents.evidence import Evidence
 from box_keras.curation.parents.structure import Structure
 from box_keras.curation.parents.texts import Encoder, Progress, Texts
 from box_keras.graphs.hierarchy import Hierarchy, check_hierarchy
@@ -34,7 +34,6 @@ def audit(
     *,
     decisions: str | os.PathLike[str] | None = None,
     seed: int = 0,
-    boxes: bool = True,
     cache: bool = True,
     progress: Progress | None = None,
 ) -> Findings:
@@ -49,7 +48,6 @@ def audit(
             With `None`, only spelling and structure count.
         decisions: An earlier decisions file. What it rejects is not suggested again.
         seed: Picks the folds, the examples and the first weights.
-        boxes: Whether to train the model that reads a box from a text. Only it needs Keras.
         cache: Whether to keep the first findings beside the texts' vectors, and to use kept ones.
             Those from a function as the encoder are never kept.
         progress: Called with a stage's name, and its steps done and to do.
@@ -74,9 +72,9 @@ def audit(
     def judge() -> Judged:
         texts, judged = Texts(hierarchy, encode), Judged({}, [], [])
         readings = texts.of_entities(tell)
-        for name, count in counts.items():
-            told, has_boxes = _of_relation(tell, name), boxes and count >= FEWEST_FOR_BOXES
-            evidence = Evidence(texts, Structure(hierarchy, name), seed, told, has_boxes)
+        for name in counts:
+            told = _of_relation(tell, name)
+            evidence = Evidence(texts, Structure(hierarchy, name), seed)
             judged.judges[name] = Judge(evidence, readings, seed, told)
             doubts, gaps = judged.judges[name].verdicts(told)
             judged.doubts.extend((one, name) for one in doubts)
@@ -84,7 +82,7 @@ def audit(
         return judged
 
     known = encode.digest if isinstance(encode, TextEncoder) else encode is spelled and "spelling"
-    kept = FindingsCache(hierarchy, known, seed, bool(boxes)) if cache and known else None
+    kept = FindingsCache(hierarchy, known, seed) if cache and known else None
     return Findings(hierarchy, counts, notes, judge, kept, rejected)
 
 

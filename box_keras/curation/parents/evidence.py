@@ -1,7 +1,7 @@
 """For a term: a few dozen entities that may be its parent, and named evidence for each."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,16 +14,10 @@ from box_keras.curation.parents.structure import (
     among,
     row,
 )
-from box_keras.curation.parents.texts import VIEWS, Progress, Reading, Texts
+from box_keras.curation.parents.texts import VIEWS, Reading, Texts
 from box_keras.curation.parents.wording import MARKS, marked
 from box_keras.graphs.edges import matrix_edges
 from box_keras.text.spelling import unit
-
-if TYPE_CHECKING:
-    from box_keras.curation.parents.reader import Reader
-
-FOLDS = 4
-FEWEST_FOR_BOXES = 100  # facts
 
 NEW = -1
 """The number of a term that is no entity."""
@@ -34,7 +28,6 @@ NOTHING = -1
 _SHARPNESS = 10  # of the softmax by which neighbours vote
 _UNMARKED = np.zeros(len(MARKS))
 _KIN_MARKS = ("ends_name", "inside_name", "opens_definition", "early_in_definition")
-_OUTSIDE = -8  # the evidence from a box that is far away, or that does not exist
 
 
 class Query(NamedTuple):
@@ -42,13 +35,10 @@ class Query(NamedTuple):
 
     Attributes:
         entity: Its number, or `NEW`. None of this entity's own facts is evidence.
-        box: By the reader of its fold, if that reader knows nothing of where it belongs.
     """
 
     reading: Reading
     entity: int = NEW
-    fold: int = 0
-    box: np.ndarray | None = None
 
 
 class Candidates(NamedTuple):
@@ -68,38 +58,18 @@ class Candidates(NamedTuple):
 
 
 class Evidence:
-    """Compares terms with the entities of a hierarchy: by text, spelling, structure and box.
+    """Compares terms with the entities of a hierarchy: by text, spelling and structure.
 
     Attributes:
-        folds: Each entity's, which the reader of that fold does not learn from. With `folds=0`
-            one reader learns from all.
         habits: For each fact, in the order of `children`: how the child resembles its parent.
     """
 
-    def __init__(
-        self,
-        texts: Texts,
-        structure: Structure,
-        seed: int,
-        progress: Progress,
-        boxes: bool = True,
-        folds: int = FOLDS,
-        like: "Reader | None" = None,
-    ) -> None:
+    def __init__(self, texts: Texts, structure: Structure, seed: int) -> None:
         self.texts, self.structure = texts, structure
-        order = np.random.default_rng(seed).permutation(len(texts.terms))
-        self.folds = order % folds if folds else np.full(len(order), -1)
         self._retrieve = Retrieval(structure, texts.live, seed)
         self._lines = unit(structure.above @ texts.vectors[0])
         self._depths = np.log(np.diff(structure.above.indptr))
         self.habits = self._of_stated_facts()
-        self.reader: Reader | None = None
-        if boxes and structure.is_backbone:
-            from box_keras.curation.parents import reader
-
-            self.reader = reader.Reader(
-                texts.vectors[0], structure.above, self.folds, seed, progress, like
-            )
 
     def hidden(self, entity: int) -> np.ndarray:
         """An entity's descendants hang where it does, so they too must not be seen."""
@@ -123,13 +93,6 @@ class Evidence:
         columns |= self._by_words(reading, found, below) | self._by_shape(query, found, below)
         if graph.others.nnz:
             columns |= graph.by_other_relations(query.entity, hidden, found)
-        if self.reader:
-            columns |= {
-                "has_box": np.full(len(found), query.box is not None),
-                "in_its_box": self._inside(query, found),
-                "in_its_parents_box": above.best(self._inside(query, above.entities) - _OUTSIDE),
-                "in_a_childs_box": below.best(self._inside(query, below.entities) - _OUTSIDE),
-            }
         return Candidates(found, stands_for, columns)
 
     def _by_likeness(self, found: np.ndarray, below: Kin, above: Kin, *view: np.ndarray) -> Columns:
@@ -185,11 +148,6 @@ class Evidence:
             "its_depth": self._depths[found],
         }
 
-    def _inside(self, query: Query, entities: np.ndarray) -> np.ndarray:
-        if self.reader is None or query.box is None:
-            return np.zeros(len(entities))
-        return tamed_odds(self.reader.log_inside(query.box, query.fold, entities))
-
     def _of_stated_facts(self) -> Columns:
         pairs, texts = matrix_edges(self.structure.children), self.texts
         marks = np.array(
@@ -204,9 +162,3 @@ class Evidence:
             "children_name_it": np.asarray(marks[:, : MARKS.index("in_definition")].any(axis=1)),
             "children_define_by_it": marks[:, MARKS.index("in_definition")],
         }
-
-
-def tamed_odds(log_p: np.ndarray) -> np.ndarray:
-    """Returns the log odds, with their long tail drawn in."""
-    log_p = np.minimum(log_p, -1e-3)
-    return np.arcsinh(log_p - np.log(-np.expm1(log_p)))

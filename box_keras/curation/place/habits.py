@@ -1,7 +1,7 @@
 """`Habits`: three rankers, which learn from rehearsals where a hierarchy puts things."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import networkx as nx
@@ -33,14 +33,12 @@ class Habits:
 
     Args:
         whole: The hierarchy.
-        site_of: Makes a site of a part of it.
         is_defined: Whether the terms to come have a definition.
     """
 
     def __init__(
         self,
         whole: Hierarchy,
-        site_of: Callable[[Hierarchy], Site],
         is_defined: bool,
         encode: Encoder,
         seed: int,
@@ -58,7 +56,7 @@ class Habits:
             rest, answers = taken_out(whole, gone)
             if not len(rest.edges()):
                 continue
-            site, asked, offers = site_of(rest), [terms[at] for at in gone], []
+            site, asked, offers = Site(rest, encode, seed), [terms[at] for at in gone], []
             for visitor, answer in zip(site.visitors(asked), answers, strict=True):
                 offers.append((len(visitor.named_by), found := site.parents(visitor).packed()))
                 self._add("parents", found, answer.parents)

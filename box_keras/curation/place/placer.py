@@ -10,13 +10,12 @@ import numpy as np
 
 from box_keras.core import checks
 from box_keras.core.errors import DataWarning, InputError
-from box_keras.curation.parents.evidence import FEWEST_FOR_BOXES, NEW, Candidates
+from box_keras.curation.parents.evidence import NEW, Candidates
 from box_keras.curation.parents.structure import among
 from box_keras.curation.parents.texts import Encoder, Progress
 from box_keras.curation.place import batch
 from box_keras.curation.place.habits import Habits
 from box_keras.curation.place.site import Site, Visitor
-from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.space.base import Space
 from box_keras.space.boxes import BoxSpace
 from box_keras.text.encoder import TextEncoder
@@ -63,7 +62,6 @@ class Placer:
         space: A model of boxes.
         encoder: What `TextEncoder` takes, or any function from a list of texts to unit vectors.
         seed: Picks the entities to learn from, and the first weights.
-        boxes: Whether to train the model that reads a box from a text. Only it needs Keras.
         progress: Called with a stage's name, and its steps done and to do.
     """
 
@@ -73,7 +71,6 @@ class Placer:
         encoder: str | os.PathLike[str] | Encoder = DEFAULT_ENCODER,
         seed: int = 0,
         *,
-        boxes: bool = True,
         progress: Progress | None = None,
     ) -> None:
         if not isinstance(space, BoxSpace):
@@ -86,8 +83,7 @@ class Placer:
             encoder = TextEncoder(encoder, lambda *done: self._progress("texts", *done))
         self._encoder = encoder
         self._vectors: dict[str, np.ndarray] = {}
-        boxes = boxes and len(data.edges()) >= FEWEST_FOR_BOXES
-        self._site = Site(data, self._encode, seed, self._progress, boxes)
+        self._site = Site(data, self._encode, seed)
         self._habits: dict[bool, Habits] = {}
 
     def positions(
@@ -181,14 +177,9 @@ class Placer:
 
     def _habits_for(self, is_defined: bool) -> Habits:
         """Terms with a definition and terms without are weighed differently."""
-
-        def site_of(rest: Hierarchy) -> Site:
-            return Site(rest, self._encode, self._seed, lambda *_: None, has_boxes, self._site)
-
-        has_boxes = self._site.evidence.reader is not None
         if is_defined not in self._habits:
             self._habits[is_defined] = Habits(
-                self._hierarchy, site_of, is_defined, self._encode, self._seed, self._progress
+                self._hierarchy, is_defined, self._encode, self._seed, self._progress
             )
         return self._habits[is_defined]
 

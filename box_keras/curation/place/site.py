@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from box_keras.curation.parents.evidence import NEW, Candidates, Evidence, Query, tamed_odds
+from box_keras.curation.parents.evidence import NEW, Candidates, Evidence, Query
 from box_keras.curation.parents.retrieval import Kin
 from box_keras.curation.parents.structure import Structure, among, row, totals
-from box_keras.curation.parents.texts import VIEWS, Encoder, Progress, Texts
+from box_keras.curation.parents.texts import VIEWS, Encoder, Texts
 from box_keras.curation.parents.wording import MARKS
 from box_keras.curation.place.pairs import NAMING, pair_columns, with_nothing
 from box_keras.graphs.edges import as_edges
@@ -36,31 +36,19 @@ class Visitor(NamedTuple):
 class Site:
     """Only the first relation counts: a new term has no other facts to be known by."""
 
-    def __init__(
-        self,
-        hierarchy: Hierarchy,
-        encode: Encoder,
-        seed: int,
-        progress: Progress,
-        boxes: bool,
-        like: "Site | None" = None,
-    ) -> None:
+    def __init__(self, hierarchy: Hierarchy, encode: Encoder, seed: int) -> None:
         relation = hierarchy.relations[0]
         self.texts = Texts(hierarchy, encode)
         backbone = hierarchy.with_edges(dict.fromkeys(hierarchy.relations[1:], as_edges([])))
         self.graph = Structure(backbone, relation)
-        reader = like.evidence.reader if like else None
-        self.evidence: Evidence = Evidence(self.texts, self.graph, seed, progress, boxes, 0, reader)
+        self.evidence = Evidence(self.texts, self.graph, seed)
 
     def visitors(
         self, terms: Sequence[Term], entities: np.ndarray | None = None
     ) -> Iterator[Visitor]:
         """`entities` has the number of each term that is one already, and else `NEW`."""
-        readings, reader = self.texts.of_terms(terms), self.evidence.reader
-        vectors = np.array([reading.vectors[0] for reading in readings])
-        boxes = reader.boxes(vectors, 0) if reader else [None] * len(terms)
-        for at, (reading, box) in enumerate(zip(readings, boxes, strict=True)):
-            query = Query(reading, NEW if entities is None else entities[at], 0, box)
+        for at, reading in enumerate(self.texts.of_terms(terms)):
+            query = Query(reading, NEW if entities is None else entities[at])
             yield Visitor(query, self.texts.wording.naming(reading.term))
 
     def parents(self, visitor: Visitor) -> Candidates:
@@ -115,8 +103,6 @@ class Site:
             "its_parents": np.log(graph.n_parents[found]),
             "its_children_alike": below.mean(text[below.entities] @ own[0]),
         }
-        if (reader := self.evidence.reader) and query.box is not None:
-            columns["in_terms_box"] = tamed_odds(reader.log_around(query.box, 0, found))
         shared = {
             "parent_alike": text[parent] @ own[0],
             "parents_name_alike": texts.vectors[1][parent] @ own[1],
