@@ -28,7 +28,12 @@ class Option(NamedTuple):
 
 
 class BoxKerasError(Exception):
-    """The base of every error whose message is meant for the user."""
+    """The base of every error whose message is meant for the user.
+
+    >>> error = BoxKerasError("The boxes do not fit. Try `dim=16`.")
+    >>> error.options
+    [Option(name='dim', value=16)]
+    """
 
     @property
     def options(self) -> list[Option]:
@@ -37,15 +42,39 @@ class BoxKerasError(Exception):
 
 
 class InputError(BoxKerasError, ValueError):
-    """A file, name or setting cannot be used. The message names it and gives the remedy."""
+    """A file, name or setting cannot be used. The message names it and gives the remedy.
+
+    >>> from box_keras import read_hierarchy
+    >>> try:
+    ...     read_hierarchy("wordnet:verbs")
+    ... except InputError as error:
+    ...     print(str(error)[:47])
+    Unknown data set 'wordnet:verbs'. Choose from:
+    """
 
 
 class TrainingError(BoxKerasError, ArithmeticError):
-    """Training diverged, so there is no model."""
+    """Training diverged, so there is no model.
+
+    >>> from box_keras import fit_links
+    >>> try:
+    ...     fit_links([("a", "likes", "b"), ("b", "likes", "c")], learning_rate=1e38)
+    ... except TrainingError as error:
+    ...     print([option.name for option in error.options])
+    ['learning_rate']
+    """
 
 
 class DataWarning(UserWarning):
-    """The data was used, but perhaps not as its author meant."""
+    """The data was used, but perhaps not as its author meant.
+
+    >>> import warnings
+    >>> from box_keras import Hierarchy
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     backwards = Hierarchy.from_edges([("animal", f"species {n}") for n in range(30)])
+    >>> caught[0].category is DataWarning
+    True
+    """
 
 
 def respelled(message: str, spell: Callable[[Option], str | None]) -> str:

@@ -20,13 +20,7 @@ from box_keras.layers.probability import checked_output
 class HierarchicalMetric(keras.metrics.Metric):
     """Compares each example's true and predicted labels, both with all their ancestors. Abstract.
 
-    So taking a poodle for a beagle still earns "dog". A root that lies above every label earns
-    nothing, and nor does a label that is NaN. The counts are summed over all examples.
-
-    Args:
-        hierarchy: The one that the head was given.
-        confidence: The least probability at which a label counts as predicted.
-        output: See `BestF1`.
+    `HierarchicalF1` explains the arguments.
     """
 
     def __init__(
@@ -83,7 +77,13 @@ class HierarchicalMetric(keras.metrics.Metric):
 
 @keras.saving.register_keras_serializable("box_keras")
 class HierarchicalPrecision(HierarchicalMetric):
-    """The share of the predicted labels and their ancestors that are true. See `HierarchicalF1`."""
+    """The share of the predicted labels and their ancestors that are true. See `HierarchicalF1`.
+
+    >>> pets = Hierarchy.from_edges([("poodle", "dog"), ("dog", "pet"), ("cat", "pet")])
+    >>> a_poodle, some_dog = [[1, 0, 0, 0]], [[0.3, 0.9, 1.0, 0.1]]
+    >>> float(HierarchicalPrecision(pets)(a_poodle, some_dog))
+    1.0
+    """
 
     _NAME = "hierarchical_precision"
 
@@ -93,7 +93,13 @@ class HierarchicalPrecision(HierarchicalMetric):
 
 @keras.saving.register_keras_serializable("box_keras")
 class HierarchicalRecall(HierarchicalMetric):
-    """The share of the true labels and their ancestors that are predicted. See `HierarchicalF1`."""
+    """The share of the true labels and their ancestors that are predicted. See `HierarchicalF1`.
+
+    >>> pets = Hierarchy.from_edges([("poodle", "dog"), ("dog", "pet"), ("cat", "pet")])
+    >>> a_poodle, some_dog = [[1, 0, 0, 0]], [[0.3, 0.9, 1.0, 0.1]]
+    >>> float(HierarchicalRecall(pets)(a_poodle, some_dog))
+    0.5
+    """
 
     _NAME = "hierarchical_recall"
 
@@ -103,11 +109,19 @@ class HierarchicalRecall(HierarchicalMetric):
 
 @keras.saving.register_keras_serializable("box_keras")
 class HierarchicalF1(HierarchicalMetric):
-    """The harmonic mean of both. `HierarchicalMetric` has the arguments.
+    """F1 of each example's predicted labels against its true ones, both with their ancestors.
+
+    So taking a poodle for a beagle still earns "dog". A root that lies above every label earns
+    nothing, and nor does a label that is NaN. The counts are summed over all examples.
 
     >>> pets = Hierarchy.from_edges([("poodle", "dog"), ("beagle", "dog"), ("dog", "pet")])
     >>> float(HierarchicalF1(pets)([[1, 0, 0, 0]], [[0, 0, 0.9, 0]]))
     0.5
+
+    Args:
+        hierarchy: The one that the head was given.
+        confidence: The least probability at which a label counts as predicted.
+        output: See `BestF1`.
     """
 
     _NAME = "hierarchical_f1"

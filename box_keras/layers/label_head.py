@@ -41,6 +41,12 @@ class BoxLabelHead(LabelLayer):
     is likelier than its parent. Make one with `from_space`. Unless you need a space's own boxes,
     `HierarchyHead` is faster and more accurate.
 
+    >>> from box_keras import fit
+    >>> space = fit(Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")]))
+    >>> head = BoxLabelHead.from_space(space, spread=None, beta=0.0)
+    >>> head.decode(head(space.box("cat")[None]))
+    [['cat']]
+
     Args:
         labels: The name of each output.
         edges: The (child, parent) pairs, as positions in `labels`.

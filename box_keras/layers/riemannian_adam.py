@@ -15,7 +15,13 @@ class RiemannianAdam(keras.optimizers.Optimizer):
 
     Each point moves along a geodesic, its momentum goes with it by parallel transport, and it has
     one second moment. So `learning_rate` is a hyperbolic distance. Every variable that it is given
-    must be such a table, as in the Poincaré and cone models.
+    must be such a table, as in the Poincaré and cone models. However large the step, a point
+    stays inside the ball.
+
+    >>> points = keras.Variable([[0.9, 0.0]])
+    >>> _ = RiemannianAdam(learning_rate=2.0).apply([ops.array([[-1.0, 0.0]])], [points])
+    >>> round(float(points[0, 0]), 2)
+    0.99
 
     Args:
         learning_rate: As in Keras's Adam, like `beta_1`, `beta_2` and `epsilon`.

@@ -63,18 +63,7 @@ class Fact(NamedTuple):
 class Space(NamedSpace, abc.ABC, Generic[_Scorer]):
     """A trained model of a hierarchy, and the names of its entities. Abstract.
 
-    `relation=None` means the first relation, usually `is_a`. Every probability is the model's own,
-    but that of an entity against itself is always 1. It answers on any backend, and follows its
-    `model`: if that is trained further, answers, pictures and exports all have the new weights.
-    `NamedSpace` says how entities are named.
-
-    Args:
-        model: One that `Architecture.of` accepts.
-        hierarchy: Names the model's entities and relations.
-        thresholds: For each relation, the least probability at which a fact holds. One that is
-            left out is chosen for the best all-pairs F1, when it is first needed.
-        settings: How the model was trained.
-        metrics: What was measured.
+    `BoxSpace` explains the arguments.
     """
 
     _DERIVED = "model", "_model_aside", "_watch", "_scorer", "_is_current"

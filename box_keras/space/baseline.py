@@ -9,10 +9,17 @@ from box_keras.space.base import Space, current
 
 
 class BaselineSpace(Space[BaselineScorer]):
-    """Named points. `fit` and `load` return one for a baseline.
+    """A baseline's points, which score facts by name. `fit` and `load` return one for a baseline.
 
-    `BaselineSpace(model, hierarchy)` wraps a model from `build_baseline`. `Space` explains the
-    arguments and has the questions.
+    `BaselineSpace(model, hierarchy)` wraps a model from `build_baseline`. It takes the arguments of
+    `BoxSpace`, and has those of its methods that need no boxes, such as `probability`, `holds`,
+    `evaluate` and `export`.
+
+    >>> from box_keras import Hierarchy, build_baseline
+    >>> pets = Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")])
+    >>> space = BaselineSpace(build_baseline("order", pets.n_entities, dim=4), pets)
+    >>> space.points.shape, space.probability(["dog", "cat"], "pet").shape
+    ((3, 4), (2,))
     """
 
     @property

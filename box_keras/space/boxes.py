@@ -24,10 +24,28 @@ _FARTHEST = 1e25  # farther out, a score may overflow float32
 
 
 class BoxSpace(Space[BoxScorer]):
-    """Named boxes. `fit` and `load` return one.
+    """A model of boxes that answers questions by name. `fit` and `load` return one.
 
-    `BoxSpace(model, hierarchy)` wraps a model that you built or composed of the box layers, and
-    trained. `Space` explains the arguments, and has the questions that need no boxes.
+    `BoxSpace(model, hierarchy)` wraps a Keras model that you have trained. It works on any backend,
+    and follows that model: after further training, its answers and exports have the new weights.
+
+    Name an entity by its id, or by a label that only it has. An unknown name raises `InputError`
+    with suggestions. `relation=None` means the first relation, usually `is_a`. Every probability
+    is the model's own, except that an entity against itself always has 1.
+
+    >>> from box_keras import Hierarchy, fit
+    >>> cars = Hierarchy.from_facts([("sedan", "is_a", "car"), ("car", "has_part", "door")])
+    >>> space = BoxSpace(fit(cars).model, cars)
+    >>> list(space.ancestors("sedan")), list(space.parts("sedan"))
+    (['car'], ['door'])
+
+    Args:
+        model: From a builder such as `build_joint_model`, or composed of the box layers.
+        hierarchy: Names the model's entities and relations.
+        thresholds: For each relation, the least probability at which a fact holds. One that is
+            left out is chosen for the best all-pairs F1, when it is first needed.
+        settings: How the model was trained.
+        metrics: What was measured.
     """
 
     @property
@@ -47,6 +65,7 @@ class BoxSpace(Space[BoxScorer]):
 
     @current
     def log_volume(self, entity: str, relation: str | None = None) -> float:
+        """Returns the logarithm of `volume`."""
         return float(self._scorer.log_volume(self.box(entity, relation)[None])[0])
 
     def volume(self, entity: str, relation: str | None = None) -> float:

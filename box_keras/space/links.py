@@ -28,7 +28,12 @@ class Link(NamedTuple):
 class LinkSpace(OneLayerSpace):
     """Boxes that predict links. `fit_links` and `load` return one.
 
-    No entity is an answer about itself. `NamedSpace` says how entities are named.
+    Entities are named as in `BoxSpace`. No entity is an answer about itself.
+
+    >>> from box_keras import fit_links
+    >>> space = fit_links([("Ann", "knows", "Bo"), ("Bo", "knows", "Cy")], epochs=1)
+    >>> sorted((link.name, link.stated) for link in space.tails("Ann", "knows"))
+    [('Bo', True), ('Cy', False)]
 
     Args:
         model: Has one `BoxLinks` layer, whose weights are copied.

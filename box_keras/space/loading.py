@@ -35,6 +35,14 @@ def load(
 
     It imports neither TensorFlow nor Keras.
 
+    >>> import tempfile
+    >>> from box_keras import Hierarchy, fit
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     version = fit(Hierarchy.from_edges([("dog", "mammal")])).export(folder)
+    ...     space = load(folder)
+    >>> version.name, list(space.ancestors("dog"))
+    ('1', ['mammal'])
+
     Raises:
         InputError: There is no export, or it is damaged, or its format is newer than this package.
     """

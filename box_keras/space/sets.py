@@ -25,7 +25,13 @@ class SetSpace(OneLayerSpace):
     """A distribution over sets of names. `fit_sets` and `load` return one.
 
     A set has a group of the hierarchy whenever it has one of its members: a group's region is the
-    union of their boxes and its own. `NamedSpace` says how entities are named.
+    union of their boxes and its own. Entities are named as in `BoxSpace`.
+
+    >>> from box_keras import fit_sets
+    >>> baskets = [["chips", "salsa"], ["tea"], ["tea", "milk"], ["milk"]] * 20
+    >>> space = fit_sets(baskets, n_points=16, n_universes=1)
+    >>> list(space.recommend(given=["salsa"], limit=1))
+    ['chips']
 
     Args:
         model: Has one `SetProbability` layer, whose weights are copied.
@@ -96,7 +102,7 @@ class SetSpace(OneLayerSpace):
     def export(
         self, folder: str | os.PathLike[str], k: int | None = None, *, allow_inexact: bool = False
     ) -> Path:
-        """As `NamedSpace.export`. Only `allow_inexact` lets a miscounted group be published."""
+        """As `BoxSpace.export`. Only `allow_inexact` lets a miscounted group be published."""
         if not allow_inexact and (fault := miscount(self.metrics)):
             raise InputError(
                 f"Nothing was exported. {fault} To export it anyway, give `allow_inexact=True`."

@@ -31,7 +31,14 @@ def plot_boxes(
 ) -> "Figure":
     """Draws the boxes of some entities and of their neighbours, in two dimensions.
 
-    Left out, the numbers of neighbours are 2, 3 and 2 for one or two names, and 0 for more.
+    By default, one or two names get 2 ancestors, 3 children and 2 siblings each, and more names
+    get none. Write the figure to a file with its `savefig`.
+
+    >>> from box_keras import Hierarchy, fit
+    >>> space = fit(Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")]))
+    >>> figure = plot_boxes(space, "dog")
+    >>> {"cat", "dog", "pet"} <= {text.get_text() for text in figure.axes[0].texts}
+    True
 
     Args:
         space: The model.

@@ -18,6 +18,13 @@ def plot_calibration(
 ) -> "Figure":
     """Draws how often a classifier's best leaf is right, against the probability that it gave.
 
+    >>> from box_keras import Hierarchy, fit_classifier
+    >>> classifier = fit_classifier(Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")]))
+    >>> metrics = classifier.evaluate([("a puppy", "dog"), ("a kitten", "cat")])
+    >>> figure = plot_calibration(metrics)
+    >>> len(figure.axes), metrics["accuracy"]
+    (1, 1.0)
+
     Args:
         metrics: From `Classifier.evaluate`.
         title: Text above the figure.

@@ -44,6 +44,11 @@ def plot_volumes(
 ) -> "Figure":
     """Draws the histogram of log10 of every box's soft volume, with a series for each kind of box.
 
+    >>> from box_keras import Hierarchy, fit
+    >>> space = fit(Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")]))
+    >>> plot_volumes(space).axes[0].get_ylabel()
+    'boxes (log scale)'
+
     Args:
         space: The model.
         relations: Whose boxes to count; by default all.

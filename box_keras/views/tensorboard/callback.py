@@ -30,6 +30,17 @@ class BoxTensorBoard(keras.callbacks.Callback):
     `every` epochs it writes `dev_f1`, histograms of the volumes and sides, and a picture.
     At the end it writes the projector's points.
 
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> from box_keras import BoxLoss, build_model_for, make_dataset
+    >>> pets = Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")])
+    >>> model = build_model_for(pets)
+    >>> model.compile("adam", BoxLoss())
+    >>> with tempfile.TemporaryDirectory() as logs:
+    ...     _ = model.fit(make_dataset(pets), callbacks=[BoxTensorBoard(logs, pets)], verbose=0)
+    ...     any(Path(logs).rglob("events.*"))
+    True
+
     Args:
         log_dir: The folder that TensorBoard is to read.
         hierarchy: Names the boxes. Without it they are named `"0"`, `"1"` and so on.
