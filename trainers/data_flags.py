@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 ENCODING = Flag("encoding", str, "The text's encoding, such as cp1250, if it is guessed wrongly.")
 _TEXTS = {
     "data": "A table, path list, outline, JSON file, NCBI dump or ontology; or wordnet:hypernym, "
-    "wordnet:meronym, wordnet:joint or wordnet:mammals.",
+    "wordnet:meronym, wordnet:joint, wordnet:mammals or wordnet:artifacts.",
     "format": f"The file's format, if its content misleads: {', '.join(FORMATS)}.",
     "columns": "The role of columns, by header or number, or of JSON keys, as in child=2,parent=1. "
     "Roles: child (or id, head), parent (or tail), children, relation, label, definition, path, "

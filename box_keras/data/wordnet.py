@@ -19,12 +19,14 @@ from box_keras.graphs.hierarchy import IS_A, Hierarchy
 NOUNS_FILE = Path(__file__).parent / "wordnet_data" / "nouns.tsv.xz"
 DEFINITIONS_FILE = NOUNS_FILE.with_name("definitions.txt.xz")
 PREFIX = "wordnet:"
-HYPERNYM, MERONYM, JOINT, MAMMALS = DATASETS = (
+HYPERNYM, MERONYM, JOINT, MAMMALS, ARTIFACTS = DATASETS = (
     "wordnet:hypernym",
     "wordnet:meronym",
     "wordnet:joint",
     "wordnet:mammals",
+    "wordnet:artifacts",
 )
+_BRANCH_ROOTS = {MAMMALS: "mammal.n.01", ARTIFACTS: "artifact.n.01"}
 
 
 def read_wordnet(dataset: str) -> Hierarchy:
@@ -35,12 +37,11 @@ def read_wordnet(dataset: str) -> Hierarchy:
     names = [row[0] for row in rows]
     of_nouns = functools.partial(Hierarchy, names, definitions=_lines(DEFINITIONS_FILE))
     is_a, has_part = _column_edges(rows, 1), _column_edges(rows, 2)
-    if dataset == JOINT:
-        return of_nouns({IS_A: is_a, "has_part": has_part}, source=dataset)
     if dataset == MERONYM:
         return of_nouns({"part_of": has_part[:, ::-1]}, source=dataset).subset(np.unique(has_part))
-    nouns = of_nouns({IS_A: is_a})
-    hierarchy = nouns.below("mammal.n.01") if dataset == MAMMALS else nouns
+    parts = {"has_part": has_part} if dataset in (JOINT, ARTIFACTS) else {}
+    nouns = of_nouns({IS_A: is_a} | parts)
+    hierarchy = nouns.below(_BRANCH_ROOTS[dataset]) if dataset in _BRANCH_ROOTS else nouns
     hierarchy.source = dataset
     return hierarchy
 

@@ -65,6 +65,16 @@ def test_the_joint_graph_and_its_split():
     assert len(split.test["is_a"].true) == 28_838
 
 
+def test_the_artifacts_are_a_branch_of_the_joint_hierarchy(bundled):
+    nouns, joint, artifacts = (bundled(f"wordnet:{x}") for x in ("hypernym", "joint", "artifacts"))
+    names = nx.ancestors(nouns.to_networkx(), "artifact.n.01") | {"artifact.n.01"}
+    assert set(artifacts.names) == names
+    assert artifacts.relations == ("is_a", "has_part")
+    for relation in artifacts.relations:
+        facts = {pair for pair in joint.named(joint.edges(relation)) if names.issuperset(pair)}
+        assert set(artifacts.named(artifacts.edges(relation))) == facts
+
+
 def test_an_unknown_data_set_lists_the_known():
     with pytest.raises(InputError, match="wordnet:hypernym"):
         read_hierarchy("wordnet:verbs")
