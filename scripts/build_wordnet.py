@@ -1,4 +1,4 @@
-"""Rebuilds the WordNet 3.0 nouns and definitions that ship in `box_keras/data/wordnet_data`.
+"""Rebuilds the WordNet 3.0 nouns and their texts that ship in `box_keras/data/wordnet_data`.
 
     python scripts/build_wordnet.py --wordnet_dir=/usr/share/wordnet
 
@@ -16,7 +16,7 @@ import nltk
 from absl import app, flags
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from box_keras.data.wordnet import DEFINITIONS_FILE, NOUNS_FILE
+from box_keras.data.wordnet import DEFINITIONS_FILE, NOUNS_FILE, SYNONYMS_FILE
 
 _WORDNET_DIR = flags.DEFINE_string("wordnet_dir", "/usr/share/wordnet", "WordNet's database.")
 _OUTPUT = flags.DEFINE_string("output", str(NOUNS_FILE.parent), "The folder to write into.")
@@ -30,7 +30,7 @@ class _Reader(WordNetCorpusReader):
 
 
 def noun_files(folder: Path) -> dict[Path, str]:
-    """Returns the text of both files, as `box_keras.data.wordnet` describes them."""
+    """Returns the text of each file, as `box_keras.data.wordnet` describes them."""
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):  # about the multilingual data, which is unused
         reader = _Reader(str(folder), None)
@@ -48,7 +48,8 @@ def noun_files(folder: Path) -> dict[Path, str]:
         for noun in nouns
     )
     definitions = "".join(f"{noun.definition().strip()}\n" for noun in nouns)
-    return {NOUNS_FILE: table, DEFINITIONS_FILE: definitions}
+    synonyms = "".join("\t".join(noun.lemma_names()[1:]).replace("_", " ") + "\n" for noun in nouns)
+    return {NOUNS_FILE: table, DEFINITIONS_FILE: definitions, SYNONYMS_FILE: synonyms}
 
 
 def main(_: list[str]) -> None:

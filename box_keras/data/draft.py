@@ -55,11 +55,13 @@ class Draft:
     Attributes:
         numbers: Each entity's number, in order of appearance.
         declared: The entities that have an entry of their own, and so stay without any edge.
+        successors: For an obsolete entity, the ids that the file names in its place.
         transitive: The relations that the file declares so. Likewise `symmetric`.
         layout: How the file was understood, as a phrase for people.
         second_labels: For each entity whose entries disagree, the first label that is not kept.
         wording: The texts that come in several languages, until one is chosen.
         dropped: How many things of each kind were passed over.
+        unread: How many values there are in each column or key that has no role.
         warnings: What the user should check.
         origin: For a file that can be edited, where in it each fact stands.
     """
@@ -77,9 +79,11 @@ class Draft:
         self.wording = Wording()
         self.declared: set[int] = set()
         self.obsolete: set[int] = set()
+        self.successors: dict[int, list[str]] = {}
         self.transitive: set[str] = set()
         self.symmetric: set[str] = set()
         self.dropped: collections.Counter[str] = collections.Counter()
+        self.unread: collections.Counter[str] = collections.Counter()
         self.warnings: list[str] = []
         self.origin: object = None
         self._ends: dict[str, array[int]] = {}
@@ -131,6 +135,9 @@ class Draft:
 
     def add_alternative_id(self, name: str, id: str) -> None:
         self.alternative_ids.setdefault(self.number(name), []).append(id)
+
+    def add_successor(self, name: str, id: str) -> None:
+        self.successors.setdefault(self.number(name), []).append(id)
 
     def warn_of_labels(self) -> None:
         """Warns of the ids that came with a second label, and so may stand for two things."""

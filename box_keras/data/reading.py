@@ -29,7 +29,7 @@ class Reading:
         dropped: How many things of each kind were passed over.
         hierarchy: The result, or `None` if the user has yet to choose a relation.
         problem: Why there is no hierarchy.
-        origin: The draft's.
+        origin: The draft's. Likewise `unread`.
     """
 
     source: str
@@ -42,6 +42,7 @@ class Reading:
     hierarchy: Hierarchy | None = None
     problem: str = ""
     origin: object = None
+    unread: dict[str, int] = dataclasses.field(default_factory=dict)
 
     def require_hierarchy(self) -> Hierarchy:
         """Returns the hierarchy, or raises the `InputError` that says why there is none."""
@@ -65,7 +66,8 @@ class Reading:
     def left_out(self) -> dict[str, int]:
         """Counts what the source has and the hierarchy lacks: other relations, then the rest."""
         unused = {f"{one.name} facts": len(one.edges) for one in self.relations if not one.used_as}
-        return unused | {what: n for what, n in self.dropped.items() if what != _UNUSED}
+        dropped = {what: n for what, n in self.dropped.items() if what != _UNUSED}
+        return unused | self.unread | dropped
 
     def summary(self) -> dict[str, Any]:
         """Returns all of this as JSON values, with each relation's nodes, edges and closure."""
@@ -101,7 +103,7 @@ def begun(
             + " ".join([*draft.warnings, "If that is wrong, give `format` or `columns`."])
         )
     reading = Reading(source, format, encoding, draft.layout, relations, dropped, draft.warnings)
-    reading.origin = draft.origin
+    reading.origin, reading.unread = draft.origin, dict(+draft.unread)
     return reading
 
 
@@ -118,6 +120,7 @@ def assemble(
         return reading
     relations.sort(key=lambda one: used.index(one.used_as) if one.used_as else len(used))
     reading.hierarchy = hierarchy_of(draft, relations, source, options.language)
+    reading.hierarchy.format = format
     if format in _ONTOLOGIES:
         unused = (len(one.edges) for one in relations if not one.used_as)
         draft.dropped[_UNUSED] += sum(unused)
@@ -162,6 +165,7 @@ def hierarchy_of(
         source=source,
         title=draft.title,
         version=draft.version,
+        obsolete={names[at]: draft.successors.get(at, ()) for at in sorted(draft.obsolete)},
     )
 
 

@@ -2,8 +2,8 @@
 
 `wordnet_data/nouns.tsv.xz` has one line a noun synset, less the root `entity.n.01`: its name, the
 line numbers of its hypernyms and instance hypernyms, and those of its part and substance meronyms.
-`definitions.txt.xz` has their definitions, in the same order. `scripts/build_wordnet.py` writes
-both, and `wordnet_data/LICENSE` is WordNet's notice.
+In the same order, `definitions.txt.xz` has their definitions, and `synonyms.tsv.xz` their further
+lemmas. `scripts/build_wordnet.py` writes them, and `wordnet_data/LICENSE` is WordNet's notice.
 """
 
 import functools
@@ -18,6 +18,8 @@ from box_keras.graphs.hierarchy import IS_A, Hierarchy
 
 NOUNS_FILE = Path(__file__).parent / "wordnet_data" / "nouns.tsv.xz"
 DEFINITIONS_FILE = NOUNS_FILE.with_name("definitions.txt.xz")
+SYNONYMS_FILE = NOUNS_FILE.with_name("synonyms.tsv.xz")
+N_SYNSETS = 117_659  # of all parts of speech
 PREFIX = "wordnet:"
 HYPERNYM, MERONYM, JOINT, MAMMALS, ARTIFACTS = DATASETS = (
     "wordnet:hypernym",
@@ -44,6 +46,12 @@ def read_wordnet(dataset: str) -> Hierarchy:
     hierarchy = nouns.below(_BRANCH_ROOTS[dataset]) if dataset in _BRANCH_ROOTS else nouns
     hierarchy.source = dataset
     return hierarchy
+
+
+def read_synonyms() -> dict[str, list[str]]:
+    """Returns each noun's further lemmas. A model is without them, so as to load quickly."""
+    lines = zip(_lines(NOUNS_FILE), _lines(SYNONYMS_FILE), strict=True)
+    return {noun.partition("\t")[0]: lemmas.split("\t") for noun, lemmas in lines if lemmas}
 
 
 def _lines(path: Path) -> list[str]:

@@ -60,6 +60,8 @@ class Hierarchy:
         source: str = "",
         title: str = "",
         version: str = "",
+        format: str = "",
+        obsolete: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.names = tuple(names)
         self.labels = one_each("labels", labels, self.names)
@@ -67,6 +69,8 @@ class Hierarchy:
         self.synonyms = several_each("synonyms", synonyms, self.names)
         self.alternative_ids = several_each("alternative ids", alternative_ids, self.names)
         self.source, self.title, self.version = source, str(title), str(version)
+        self.format = format
+        self.obsolete = {id: tuple(others) for id, others in (obsolete or {}).items()}
         self.index = NameIndex(self.names, self.labels, self.alternative_ids, self.synonyms)
         if not edges:
             raise InputError("A hierarchy needs at least one relation, but `edges` is empty.")
@@ -260,10 +264,12 @@ class Hierarchy:
             source=self.source,
             title=self.title,
             version=self.version,
+            format=self.format,
+            obsolete=self.obsolete,
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"format": "", "obsolete": {}} | state)  # new since release 0.2.0
         if "synonyms" not in state:  # as release 0.1.0 pickled it
             self.synonyms = self.alternative_ids = ((),) * self.n_entities
             self.title = self.version = ""

@@ -99,6 +99,8 @@ def _joined(old: Hierarchy, new: Hierarchy, names: Sequence[str], keeps_facts: b
         source=old.source if keeps_facts else new.source,
         title=old.title if keeps_facts else new.title or old.title,
         version=old.version if keeps_facts else new.version,
+        format=old.format if keeps_facts else new.format,
+        obsolete=old.obsolete if keeps_facts else new.obsolete,
     )
 
 

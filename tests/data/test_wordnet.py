@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 
 from box_keras import InputError, read_hierarchy
-from box_keras.data.wordnet import DEFINITIONS_FILE, NOUNS_FILE
+from box_keras.data.wordnet import DEFINITIONS_FILE, NOUNS_FILE, SYNONYMS_FILE
 from box_keras.graphs.closure import closure
 from box_keras.graphs.splits import closure_split, joint_split
 
@@ -84,6 +84,6 @@ def test_an_unknown_data_set_lists_the_known():
 def test_the_script_rebuilds_the_shipped_files(tmp_path):
     script = Path(__file__).parents[2] / "scripts/build_wordnet.py"
     subprocess.run([sys.executable, "-c", QUICKLY, script, f"--output={tmp_path}"], check=True)
-    for shipped in NOUNS_FILE, DEFINITIONS_FILE:
+    for shipped in NOUNS_FILE, DEFINITIONS_FILE, SYNONYMS_FILE:
         rebuilt = tmp_path / shipped.name
         assert lzma.decompress(rebuilt.read_bytes()) == lzma.decompress(shipped.read_bytes())

@@ -55,8 +55,11 @@ def _read(entries: list[Entry], keys: Keys, options: ReadOptions) -> Draft:
     places: dict[str, set[str]] = collections.defaultdict(set)
     contents: dict[str, set[tuple[str, ...]]] = collections.defaultdict(set)  # the children's ids
     pending = [(name, record, "", "") for name, record in reversed(entries)]
+    used = {*keys.names, *keys.labels, *keys.definitions, *keys.obsolete, *keys.links}
     while pending:
         name, record, owner, via = pending.pop()
+        for key in (key for key in record if key not in used):
+            draft.unread[f"values under {quoted(key)}"] += 1
         name = _declare(draft, keys, name, record, owner)
         if owner:
             _add(draft, keys, owner, via, name)

@@ -70,6 +70,9 @@ def _read_term(axioms: Axioms, term: str, clauses: list[Clause]) -> None:
         elif clause.tag == "alt_id":
             for id in clause.words(0)[:1]:
                 draft.add_alternative_id(term, entity_name(id))
+        elif clause.tag in ("replaced_by", "consider"):
+            for id in clause.words(0)[:1]:
+                draft.add_successor(term, entity_name(id))
         elif clause.tag not in ("is_obsolete", "union_of"):
             draft.dropped[_LEFT_OUT.get(clause.tag, v.ANNOTATIONS)] += 1
     draft.dropped[v.EXPRESSIONS] += any(clause.tag == "union_of" for clause in clauses)

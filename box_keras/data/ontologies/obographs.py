@@ -68,6 +68,8 @@ def _read_node(draft: Draft, node: dict[str, Any]) -> None:
     for key, value in values:
         if key in (v.ALTERNATIVE_ID, "oboInOwl:hasAlternativeId"):
             draft.add_alternative_id(name, entity_name(value))
+        elif key in v.SUCCESSORS:
+            draft.add_successor(name, entity_name(value))
         elif key in v.SYNONYMS:
             draft.add_synonym(name, value)
         elif key not in _DEPRECATED:

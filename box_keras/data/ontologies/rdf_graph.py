@@ -20,7 +20,8 @@ AT_LEAST = tuple(
     OWL + name
     for name in ("qualifiedCardinality", "minQualifiedCardinality", "cardinality", "minCardinality")
 )
-TEXTS = {*v.LABELS, *v.DEFINITIONS, *v.SYNONYMS, *v.TITLES, *v.VERSIONS, v.ALTERNATIVE_ID}
+TEXTS = {*v.LABELS, *v.DEFINITIONS, *v.SYNONYMS, *v.TITLES, *v.VERSIONS}
+TEXTS |= {v.ALTERNATIVE_ID, *v.SUCCESSORS}
 
 _KEPT_LITERALS = {*TEXTS, *VALUES, *AT_LEAST, v.DEPRECATED}
 _LEFT_OUT = {

@@ -25,6 +25,10 @@ def describe(draft: Draft, graph: Graph, named: Mapping[str, str]) -> None:
     for iri, text in _texts(graph, [v.ALTERNATIVE_ID]):
         if iri in named:
             draft.add_alternative_id(named[iri], entity_name(text.text))
+    for predicate in v.SUCCESSORS:
+        for iri, other, *_ in [*graph.links[predicate], *graph.literals[predicate]]:
+            if iri in named:
+                draft.add_successor(named[iri], named.get(other) or entity_name(other))
     for iri, name in named.items():
         if entity_name(iri) == iri:
             wording.stand_ins[draft.number(name)] = local_name(iri)

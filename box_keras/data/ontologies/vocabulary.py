@@ -28,6 +28,7 @@ SYNONYMS = (
 TITLES = (DC_TERMS + "title", "http://purl.org/dc/elements/1.1/title")
 VERSIONS = (OWL + "versionInfo", OWL + "versionIRI")
 ALTERNATIVE_ID = OBO_IN_OWL + "hasAlternativeId"
+SUCCESSORS = (OBO + "IAO_0100001", DC_TERMS + "isReplacedBy", OBO_IN_OWL + "consider")
 DEPRECATED = OWL + "deprecated"
 
 # Keys of `Draft.dropped`, the same for every format.

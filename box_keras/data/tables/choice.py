@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import itertools
+from collections import Counter
 from collections.abc import Iterable
 
 from box_keras.core.errors import InputError, Option
@@ -76,6 +77,10 @@ def _rows(columns: Columns, schema: Schema, options: ReadOptions) -> Draft:
     else:
         routes.add_routes(draft, table, schema, options, false)
     draft.layout = f"{table.origin}; {schema.phrase(table)}"
+    unread = set(range(table.width)) - schema.used()
+    rows = table.rows if unread else ()
+    filled = Counter(at for row in rows for at, cell in enumerate(row) if cell and at in unread)
+    draft.unread.update({f"values in {table.title(at)}": filled[at] for at in sorted(filled)})
     return draft
 
 

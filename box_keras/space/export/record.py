@@ -1,9 +1,9 @@
 """What an export keeps in `assets.extra`, for `load`. No signature reads any of it.
 
-box_keras.json      format_version, the data's source, title and version, relations and
+box_keras.json      format_version, the data's source, format, title and version, relations and
                     thresholds, architecture, settings, metrics, k, and the digest of the graph
 hierarchy.json.gz   names, labels, definitions, each relation's stated edges as a flat list of head
-                    and tail numbers, and by id any synonyms and alternative ids
+                    and tail numbers, and by id any synonyms and alternative ids, and obsolete ids
 encoder/            a classifier's text encoder, as `TextEncoder.save` writes it
 """
 
@@ -25,7 +25,7 @@ from box_keras.text.encoder import TextEncoder
 
 FORMAT_VERSION = 2
 """Covers both files, and the weights' name and meaning. Format 1 has no title, no version of the
-data, no synonyms and no alternative ids."""
+data, no synonyms and no alternative ids. The data's format and its obsolete ids are optional."""
 
 EXTRA, WARM_UP = "assets.extra", "tf_serving_warmup_requests"
 _SUMMARY, _HIERARCHY, _ENCODER = "box_keras.json", "hierarchy.json.gz", "encoder"
@@ -51,6 +51,7 @@ class Record:
             "format_version": FORMAT_VERSION,
             "box_keras_version": box_keras.__version__,
             "data": data.source,
+            "data_format": data.format,
             "data_title": data.title,
             "data_version": data.version,
             "relations": [
@@ -73,6 +74,7 @@ class Record:
             "definitions": data.definitions,
             "synonyms": by_id(data.names, data.synonyms),
             "alternative_ids": by_id(data.names, data.alternative_ids),
+            "obsolete": data.obsolete,
             "edges": {name: data.edges(name).ravel().tolist() for name in data.relations},
         }
         folder.mkdir(exist_ok=True)
@@ -101,6 +103,8 @@ class Record:
             source=summary["data"],
             title=summary.get("data_title", ""),
             version=summary.get("data_version", ""),
+            format=summary.get("data_format", ""),
+            obsolete=entities.get("obsolete"),
         )
         thresholds = {row["name"]: row["threshold"] for row in relations if row["threshold"]}
         rest = (summary[key] for key in ("architecture", "settings", "metrics", "k"))
