@@ -14,7 +14,7 @@ from absl import flags
 import box_keras
 from box_keras.core.messages import listed, printable
 from trainers import data_flags
-from trainers.command import Command, required
+from trainers.command import Command, note, required
 from trainers.flag import Flag
 
 ACCEPT_ABOVE = Flag(
@@ -46,6 +46,8 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     if done.undecided:
         print(f"Undecided, and so not applied: {done.undecided:,}")
     print(printable(f"Wrote {values.output}"))
+    if done.rejected:
+        note("To keep what was rejected out of the next review, give report the same --decisions.")
 
 
 COMMAND = Command(__doc__, FLAGS, run)

@@ -16,6 +16,7 @@ from absl import flags
 
 import box_keras
 from box_keras.core.errors import InputError
+from box_keras.core.messages import quoted
 from box_keras.core.outputs import FileKind, Output, opening
 from box_keras.data.lines import clean
 from box_keras.space.export.versions import newest
@@ -29,6 +30,7 @@ from trainers.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
     from box_keras.curation.lists.terms import NewTerm
+    from box_keras.graphs.hierarchy import Hierarchy
 
 _SHOWN = ("term", "id", "rank", "parent", "parent_label", "probability", "children")
 _TERMS = (
@@ -43,7 +45,7 @@ FLAGS = (
     MODEL_DIR,
     Flag("term", str, "The name of one new term."),
     Flag("definition", str, "Its definition, if it has one."),
-    Flag("id", str, "The id that extend will give it, if not its name."),
+    Flag("id", str, "The id that it is to get, if not its name."),
     Flag("terms", str, _TERMS),
     ENCODING,
     Flag("output", str, "Also write the proposals to this CSV file."),
@@ -62,9 +64,10 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     terms = _terms(values)
     kind = FileKind("a list of proposals that nobody has reviewed", ("csv",), _is_unreviewed)
     output = values.output and Output(values.output, kind, [values.terms])
+    space = load_model(values)
+    _refuse_taken_ids(terms, space.hierarchy)
     with contextlib.closing(ProgressBar()) as bar:
         encoder = box_keras.TextEncoder(values.encoder, lambda *done: bar.show("texts", *done))
-        space = load_model(values)
         placer = box_keras.Placer(space, encoder, progress=bar.show)
         found = placer.positions(terms, values.limit)
     old = set(space.names)
@@ -80,8 +83,17 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
     ]
     if output:
         save_csv(output, COLUMNS, rows)
-        note(f"Wrote {output.path}. Mark rows as accepted, and then pass it to extend as --add.")
+        note(f"Wrote {output.path}. Mark rows as accepted, and pass it to apply or extend.")
     print_rows(_SHOWN if style == "table" else COLUMNS, rows, style)
+
+
+def _refuse_taken_ids(terms: list["NewTerm"], data: "Hierarchy") -> None:
+    from box_keras.curation.lists.ids import Ids
+
+    ids = Ids(data)
+    for term in terms:
+        if clash := ids.clash(term.term, term.id or term.term):
+            raise InputError(f"{clash} Give {quoted(term.term)} another id, or none.")
 
 
 def _is_unreviewed(path: Path) -> bool:

@@ -30,6 +30,15 @@ class Applied:
         kind: `copy`, `sparql` or `edges`.
         added: The new entities.
         undecided: How many suggested facts nobody has accepted or rejected.
+        rejected: How many were rejected.
+
+    >>> from pathlib import Path
+    >>> _ = Path("pets.csv").write_text("child,parent\\ndog,pet\\ncat,pet\\n")
+    >>> rows = ["action,head,tail,decision", "add,pug,dog,accepted", "add,manx,cat,"]
+    >>> _ = Path("list.csv").write_text("\\n".join(rows))
+    >>> done = apply("pets.csv", "list.csv", "pets.csv")
+    >>> done.kind, done.added, done.undecided
+    ('copy', ['pug'], 1)
     """
 
     kind: str
@@ -37,6 +46,7 @@ class Applied:
     added_facts: list[NamedFact]
     removed_facts: list[NamedFact]
     undecided: int
+    rejected: int = 0
 
 
 def apply(
@@ -51,6 +61,12 @@ def apply(
 
     In OBO, path lists, and CSV or TSV files of edges or records, all other lines keep their bytes.
     For OWL and SKOS it writes a SPARQL Update, and for any other format a list of edges.
+
+    >>> from pathlib import Path
+    >>> _ = Path("pets.csv").write_text("child,parent\\ndog,pet\\ncat,pet\\n")
+    >>> _ = Path("decisions.csv").write_text("action,head,tail\\nadd,pug,dog\\n")
+    >>> apply("pets.csv", "decisions.csv", "mended.csv").added_facts
+    [('pug', 'is_a', 'dog')]
 
     Args:
         data: The hierarchy's file.
@@ -90,7 +106,8 @@ def apply(
         file.write(content)
     added, removed = (list(map(fact_of, some)) for some in (changes.added, changes.removed))
     undecided = sum(row.is_accepted is None for row in rows)
-    return Applied(kind, list(changes.new), added, removed, undecided)
+    rejected = sum(row.is_rejected for row in rows)
+    return Applied(kind, list(changes.new), added, removed, undecided, rejected)
 
 
 def _file_kind(kind: str, data: Path, reading: Reading, options: ReadOptions) -> FileKind:

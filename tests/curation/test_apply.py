@@ -85,6 +85,7 @@ WITH_IDS = "".join(f"{at} - {line}\n" for at, line in enumerate(PATHS.splitlines
         (OBO, ['add,A:4,,A:3,orca!,"a ""killer"""'], {"[Typedef]": '[Term]\nid: A:4\nname: orca\\!\ndef: "a \\"killer\\"" []\nis_a: A:3 ! whale\n\n[Typedef]'}),
         (WITH_IDS, ["remove,3,,2", "add,3,,5"], {"Fish > Whale": "Mammal > Whale"}),
         (WITH_IDS, ["add,7,,4,Calf"], {"Orca\n": "Orca\n7 - A > Fish > Whale > Orca > Calf\n"}),
+        (WITH_IDS, ["add,3,,5"], {"Dog\n": "Dog\n3 - A > Mammal > Whale\n4 - A > Mammal > Whale > Orca\n"}),
         (WITH_IDS, ["add,4,,5"], {"Dog\n": "Dog\n4 - A > Mammal > Orca\n"}),
         (PATHS, ["remove,Whale,,Fish", "add,Whale,,Mammal"], {"Fish > Whale": "Mammal > Whale"}),
         ("A/Fish/Whale\nA/Mammal/Dog\n", ["remove,Whale,,Fish", "add,Whale,,Mammal"], {"A/Fish/Whale\nA/Mammal/Dog\n": "A/Mammal/Whale\nA/Mammal/Dog\nA/Fish\n"}),
@@ -122,6 +123,8 @@ def test_the_encoding_stays(applied, encoding):
         (OBO, ["add,killer whale,,A:3"], "line 2: .* needs an id"),
         (OBO, ["add,A_3,,A:2,whale"], "line 2: .*Did you mean 'A:3'"),
         (OBO, ["add,A:3,,A:2,orca"], "line 2: .*That id is 'whale'"),
+        ("child,parent\n" + EDGES, ["add,cod,,mammal,orca"], "line 2: .*That id is 'cod'"),
+        (OBO + "\n[Term]\nid: A:4\nis_obsolete: true\n", ["add,A:4,,A:2,orca"], "line 2: .* is obsolete"),
         (WITH_IDS, ["add,Pugs,,6"], "line 2: .* needs an id"),
         (WITH_IDS + "7 - A > Fish > Dog\n", ["remove,7,,2", "add,7,,5"], "line 3: .* same path"),
         ("<http://x/a> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <http://x/b> .", ["add,x:c,,http://x/a"], "whole IRI"),
@@ -136,6 +139,27 @@ def test_a_row_that_does_not_fit_is_named_and_nothing_is_written(
     with pytest.raises(InputError, match=message):
         applied(before, rows)
     assert {path.name for path in tmp_path.iterdir()} == {"data.txt", "decisions.csv"}
+
+
+@pytest.mark.parametrize("verdict", ["rejected", ""])
+def test_a_term_that_is_not_accepted_does_not_enter_as_a_parent(tmp_path, verdict):
+    (data := tmp_path / "data.csv").write_text("child,parent\n" + EDGES)
+    (tmp_path / "d.csv").write_text(
+        f"action,head,tail,tail_label,decision\nadd,cat,mammal,,{verdict}\nadd,lynx,cat,cat,yes"
+    )
+    with pytest.raises(InputError, match="line 3: .* 'cat' is not accepted .*line 2"):
+        box_keras.apply(data, tmp_path / "d.csv", data)
+
+
+def test_in_a_list_of_paths_proposed_children_move_and_a_second_parent_is_flagged(
+    applied, tmp_path
+):
+    with pytest.warns(DataWarning, match="'3' has a second parent"):
+        applied(WITH_IDS, ["add,3,,5"])
+    (tmp_path / "p.csv").write_text("term,id,rank,parent,children,decision\nBig,7,1,2,3,yes")
+    box_keras.apply(data := tmp_path / "data.txt", tmp_path / "p.csv", data)
+    moved = WITH_IDS.replace("> Whale", "> Big > Whale").splitlines()
+    assert sorted(data.read_text().splitlines()) == [*moved, "7 - A > Fish > Big"]
 
 
 def test_it_warns_of_what_it_cannot_keep_right(applied):

@@ -226,7 +226,7 @@ def test_ten_thousand_entities_make_a_small_document_and_more_take_a_subtree(pag
     assert box_keras.write_report(space, path) == 10_000
     visit(page, path, "entity/n0")
     page.fill("#search", "n")
-    expect(page.locator("#found")).to_have_text("10,000 found")
+    expect(page.locator("#found")).to_have_text("10,000 found, 50 shown")
     assert page.locator("*").count() < 1000
     assert not page.locator(".notice").count()
 
@@ -245,7 +245,7 @@ def test_ten_thousand_entities_make_a_small_document_and_more_take_a_subtree(pag
     expect(page.locator("h1")).to_have_text("Not on this page")
 
 
-def test_past_the_usual_limit_an_entity_keeps_its_stated_facts(page, exact, tmp_path):
+def test_past_the_usual_limit_an_entity_keeps_the_datas_facts(page, exact, tmp_path):
     data = exact[0].hierarchy
     chosen = Selection.of(data, None, most_boxed=5, most=data.n_entities)
     review = Review(data, chosen.shown, None, [], [])
@@ -257,6 +257,15 @@ def test_past_the_usual_limit_an_entity_keeps_its_stated_facts(page, exact, tmp_
     found = [(name, remark) for name, _, remark in rows(page, "tails", "is_a")]
     assert found == [("car", "direct parent"), ("vehicle", "why?")]
     assert not page.locator("svg").count()
+    true = set(data.named(np.array(list(oracles.truth(data, "has_part")))))
+    for name in (data.names[at] for at in chosen.plain):
+        page.evaluate("name => openEntity(numberOf.get(name))", name)
+        expect(page.locator("h1")).to_have_text(name)
+        parts, wholes = (
+            [row[0] for row in rows(page, kind, "has_part")] for kind in ("tails", "heads")
+        )
+        listed = [(name, part) for part in parts] + [(whole, name) for whole in wholes]
+        assert sorted(listed) == sorted(pair for pair in true if pair.count(name) == 1)
 
 
 def test_the_page_reads_any_rows_of_any_column(page, exact):

@@ -1,13 +1,15 @@
 """Finding an entity on the report's page, reading about it, and coming back."""
 
 import itertools
+import json
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import box_keras
-from box_keras import Hierarchy
+from box_keras import BoxSpace, Hierarchy
+from box_keras.models.anatomy import boxes_from_table
 from tests import oracles
 from tests.curation.pages import rows, visit
 from tests.samples import random_dag
@@ -33,6 +35,16 @@ FACTS = [
     *((kind, "is_a", name) for name, kind in zip(PARTS[:150], PARTS[150:], strict=True)),
 ]
 
+RECTANGLE = """one => {
+    const [x, y, w, h] = ["x", "y", "width", "height"].map(key => +one.getAttribute(key));
+    return [one.dataset.relation, one.dataset.id, [[x, y], [x + w, y + h]]];
+}"""
+
+
+def share_inside(a, b):
+    shared = np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])
+    return np.prod(shared.clip(0) / (a[1] - a[0]), axis=0)
+
 
 @pytest.fixture(scope="module")
 def plants(tmp_path_factory):
@@ -45,6 +57,7 @@ def plants(tmp_path_factory):
         alternative_ids={"vein": ["PO:0000777"]},
         title="Plants",
         version="2026-01",
+        obsolete={"PO:0000001": ["PO:0000002"], "PO:0000002": ["vein"], "PO:0000003": []},
     )
     space = box_keras.fit(data)
     space.settings["left_out"] = {"develops_from facts": 1340}
@@ -83,6 +96,68 @@ def test_search_knows_every_way_to_name_an_entity(page, plants):
         assert page.locator("#results .id").first.text_content() == id, text
     page.fill("#search", "leaf dog")
     expect(page.locator("#found")).to_contain_text("No entity")
+
+
+def test_a_path_finds_what_lies_along_it(page, tmp_path):
+    edges = [
+        *(("Plumbing", "Hardware"), ("Plumbing Hardware & Parts", "Plumbing")),
+        *(("crane.n.04", "device.n.01"), ("crane.n.05", "wading_bird.n.01")),
+        *(("wading_bird.n.01", "bird.n.01"), ("crane.n.01", "birder.n.01")),
+        ("In/Out", "Hardware"),
+    ]
+    space = box_keras.fit(Hierarchy.from_edges(edges, direction="forward"))
+    box_keras.write_report(space, tmp_path / "page.html")
+    visit(page, tmp_path / "page.html", "")
+    for text, names in {
+        "Hardware/Plumbing": ["Plumbing", "Plumbing Hardware & Parts"],
+        "bird > crane": ["crane.n.05", "crane.n.01"],
+        "bird > wading > cra": ["crane.n.05"],
+        "device::crane": ["crane.n.04"],
+        "in/out": ["In/Out"],
+        "Hardware > In/Out": ["In/Out"],
+    }.items():
+        page.fill("#search", text)
+        assert page.locator("#results li > bdi").all_text_contents() == names, text
+    page.fill("#search", "wading bird > bird > crane")
+    expect(page.locator("#found")).to_contain_text("Nothing has that path.")
+
+
+def test_all_that_was_found_can_be_reached(page, plants):
+    visit(page, plants, "")
+    page.fill("#search", "part 1")
+    expect(page.locator("#found")).to_have_text("111 found, 50 shown")
+    page.get_by_role("button", name="Show more").first.click()
+    expect(page.get_by_role("option")).to_have_count(100)
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#found")).to_have_text("111 found")
+    assert len(set(page.get_by_role("option").all_text_contents())) == 111
+
+
+def test_an_obsolete_id_leads_to_its_replacement(page, plants):
+    visit(page, plants, "")
+    for text in "PO:0000001", "http://purl.obolibrary.org/obo/PO_0000002":
+        page.fill("#search", text)
+        expect(page.locator("#found")).to_contain_text("is obsolete")
+        expect(page.locator("#results .id")).to_have_text(["vein"])
+    page.fill("#search", "PO:0000003")
+    expect(page.locator("#found")).to_contain_text("In its place, the data names nothing.")
+    for id in "PO:0000001", "PO:0000777":
+        visit(page, plants, f"entity/{id}")
+        page.get_by_role("link", name="leaf vein").click()
+        expect(page.locator("h1")).to_contain_text("leaf vein")
+
+
+def test_wordnets_page_has_its_synonyms_and_says_what_it_lacks(page, tmp_path):
+    mammals = box_keras.read_hierarchy("wordnet:mammals").below("canine.n.02")
+    box_keras.write_report(box_keras.fit(mammals), tmp_path / "page.html", root="dog.n.01")
+    visit(page, tmp_path / "page.html", "")
+    outside = mammals.n_entities - mammals.below("dog.n.01").n_entities - 1
+    for words, count in ("other synsets", 117_659 - mammals.n_entities), ("outside the", outside):
+        expect(page.get_by_role("row", name=words).locator("td").last).to_have_text(f"{count:,}")
+    page.fill("#search", "canis familiaris")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("dog.n.01")
 
 
 def test_an_entity_shows_every_stated_fact_under_distinct_headings(page, plants):
@@ -171,20 +246,71 @@ def test_why_is_one_click_from_a_list_and_one_name_from_any_entity(page, plants)
     expect(page.locator("main")).to_contain_text("No chain")
 
 
+def test_a_picture_counts_the_children_and_draws_those_without_a_page(page, tmp_path):
+    data = Hierarchy.from_edges([(f"kind {at}", "animal") for at in range(47)])
+    box_keras.write_report(box_keras.fit(data), tmp_path / "page.html", max_entities=1)
+    visit(page, tmp_path / "page.html", "entity/animal")
+    drawn = page.locator("rect[data-role=child]").count()
+    assert drawn > 3
+    expect(page.locator(".picture")).to_contain_text(f"Drawn: {drawn} of its 47 children.")
+    expect(page.locator("svg a")).to_have_text(["animal"])
+    expect(page.locator(".picture")).not_to_contain_text("soft")
+
+
+@pytest.mark.parametrize("scale", ["rank", "linear"])
+def test_soft_edges_are_explained_and_no_box_lies_mostly_in_a_stranger(page, tmp_path, scale):
+    """`pup` is a hair outside `dog`. `fox` is nearly inside it, but far away in one dimension."""
+    corners = {
+        "canine": [[-50, -50, -50], [90, 90, 90]],
+        "dog": [[0, 0, 0], [40, 40, 40]],
+        "pup": [[-0.5, 5, 5], [20, 20, 20]],
+        "fox": [[-1, 25, 60], [39, 35, 80]],
+    }
+    data = Hierarchy.from_edges([("dog", "canine"), ("pup", "dog"), ("fox", "canine")])
+    lower, upper = np.array([corners[name] for name in data.names], np.float32).swapaxes(0, 1)
+    model = boxes_from_table(np.stack([lower, upper - lower], axis=1), 1).model
+    box_keras.write_report(BoxSpace(model, data, {"is_a": 0.9}), tmp_path / "page.html")
+    visit(page, tmp_path / "page.html", "entity/dog")
+    for control, value in ("#across", "0"), ("#down", "1"), ("#scale", scale):
+        page.select_option(control, value)
+    expect(page.locator(".picture")).to_contain_text("not wholly inside: pup in dog.")
+    drawn = page.locator("rect").evaluate_all(f"all => all.map({RECTANGLE})")
+    drawn = {id: np.array(ends) for _, id, ends in drawn}
+    if scale == "rank":
+        assert 0 < share_inside(drawn["fox"], drawn["dog"]) <= 0.8
+    else:
+        assert drawn.keys() == {"canine", "dog", "pup"}
+        expect(page.locator(".picture")).to_contain_text("unrelated box: fox.")
+
+
+def test_a_click_on_a_label_survives_a_tremor_and_a_drag_is_no_click(page, plants):
+    for distance, title in (2, "plant organ"), (60, "leaf"):
+        visit(page, plants, "entity/PO%3A0025034")
+        label = page.locator("svg a", has_text="plant organ")
+        label.hover()
+        before = label.bounding_box()
+        page.mouse.down()
+        centre = before["x"] + before["width"] / 2, before["y"] + before["height"] / 2
+        page.mouse.move(centre[0] + distance, centre[1], steps=2)
+        page.mouse.up()
+        expect(page.locator("h1 > bdi")).to_have_text(title)
+    assert label.bounding_box()["x"] == pytest.approx(before["x"] + 60, abs=2)
+
+
 @pytest.mark.parametrize("name", ["po.obo", "google_ids_en-US.txt"])
 def test_no_picture_shows_a_false_nesting(page, tmp_path, data_dir, name):
     space = box_keras.fit(box_keras.read_hierarchy(data_dir / "hierarchies" / name))
     box_keras.write_report(space, tmp_path / "page.html")
     visit(page, tmp_path / "page.html", "")
-    lines = page.evaluate("""() => data.names.flatMap((_, entity) => {
-        const drawn = [...picture(entity).querySelectorAll("rect")].map(one => {
-            const [x, y, w, h] = ["x", "y", "width", "height"].map(key => +one.getAttribute(key));
-            return {x, y, w, h, name: `${one.dataset.relation}\t${one.dataset.id}`};
-        });
-        return drawn.flatMap(a => drawn.filter(b => a !== b && b.x <= a.x && b.y <= a.y
-            && a.x + a.w <= b.x + b.w && a.y + a.h <= b.y + b.h).map(b => `${a.name}\t${b.name}`));
-    }).join("\\n")""")
-    nested = {tuple(line.split("\t")) for line in lines.splitlines()}
+    pictures = page.evaluate(f"""() => JSON.stringify(data.names.map((_, entity) =>
+        [...picture(entity).querySelectorAll("rect")].map({RECTANGLE})))""")
+    pairs = [pair for drawn in json.loads(pictures) for pair in itertools.permutations(drawn, 2)]
+    shares = share_inside(*np.array([[a[2], b[2]] for a, b in pairs]).transpose(1, 2, 3, 0))
+    nested, covered = (
+        {(*a[:2], *b[:2]) for a, b in itertools.compress(pairs, shares > least)}
+        for least in (1 - 1e-9, 0.801)
+    )
+    assert all(one in nested or (*one[2:], *one[:2]) in nested for one in covered)
     assert {
         ("is_a", a, "is_a", b) for a, b in space.hierarchy.named(space.hierarchy.edges())
     } <= nested

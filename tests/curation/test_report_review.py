@@ -1,18 +1,25 @@
 """The review queue of the report's page, and the files that go in and come out."""
 
-import csv
 import dataclasses
 import functools
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 import box_keras
-from box_keras import DataWarning, Hierarchy, InputError
+from box_keras import Hierarchy, InputError
 from box_keras.core.messages import guarded
 from box_keras.curation.audit.findings import Doubt, Gap
-from tests.curation.pages import MARKUP, visit
+from tests.curation.pages import (
+    COLUMNS,
+    MARKUP,
+    changes,
+    download,
+    listed_findings,
+    read_rows,
+    states,
+    visit,
+)
 from tests.samples import IS_A, vehicles
 from trainers import apply, report
 from trainers.output import write_csv
@@ -22,22 +29,16 @@ DOUBTS = [
     Doubt("houseboat", "is_a", "vehicle", 0.8, "dwelling", "It is under 'dwelling' already."),
     Doubt("car", "is_a", "vehicle", 0.3, None, "It is odd."),
 ]
-GAPS = [
-    Gap("roof", "is_a", "barrier", 0.7, "It keeps rain out."),
-    Gap("roof", "is_a", "car", 0.01, ""),
-]
+GAPS = [Gap("roof", "is_a", "barrier", 0.7, "It keeps rain out.")]
 HEADER = "term,id,rank,parent,parent_label,probability,definition,children\n"
 PROPOSALS = f"""{HEADER}saloon,,2,vehicle,,0.1,A closed car.,
 saloon,,1,car,,0.6,A closed car.,sedan;coupé
 limousine,V:9,1,saloon,saloon,0.5,A long saloon.,
 """
-COLUMNS = ["action", "head", "relation", "tail", "decision"]
 
 
 def findings(doubts=DOUBTS, gaps=GAPS):
-    return SimpleNamespace(
-        doubtful=lambda limit: doubts, missing=lambda limit: gaps, notes=["Scores are rough."]
-    )
+    return listed_findings(doubts, gaps, ["Scores are rough."])
 
 
 @pytest.fixture(scope="module")
@@ -57,21 +58,6 @@ def queue(space, tmp_path_factory):
     return path
 
 
-def downloaded(page, button="Download decisions"):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def changes(page):
-    return [" ".join(row[column] for column in COLUMNS) for row in downloaded(page)]
-
-
-def states(page):
-    return page.locator(".card").evaluate_all("all => all.map(one => one.dataset.decision)")
-
-
 def test_each_item_shows_its_reason_and_its_definitions(page, queue):
     visit(page, queue, "overview")
     page.get_by_role("link", name="Wrong facts (3)").click()
@@ -80,7 +66,7 @@ def test_each_item_shows_its_reason_and_its_definitions(page, queue):
         expect(page.locator(".card").first).to_contain_text(words)
     page.get_by_role("link", name="Likely missing (1)").click()
     expect(page.locator(".card h2")).to_have_text(["roof is_a barrier"])
-    (row,) = downloaded(page, "Download this list")
+    (row,) = read_rows(download(page, "Download this list"))
     assert [row[key] for key in Gap._fields] == list(map(str, GAPS[0]))
     assert changes(page) == []
 
@@ -123,7 +109,7 @@ def test_the_mouse_places_new_terms(page, queue):
         "add coupé is_a saloon accepted",
         "add V:9 is_a saloon accepted",
     ]
-    last = downloaded(page)[-1]
+    last = read_rows(download(page))[-1]
     assert list(last) == [*COLUMNS, "head_label", "tail_label", "definition", "why"]
     assert list(last.values())[5:8] == ["limousine", "saloon", "A long saloon."]
     limousine.get_by_role("button", name="Undo").click()
@@ -135,11 +121,11 @@ def test_the_mouse_places_new_terms(page, queue):
 def test_apply_takes_the_download(page, queue, tmp_path):
     visit(page, queue, "review")
     page.keyboard.type("aaraar")
-    with page.expect_download() as download:
+    with page.expect_download() as event:
         page.keyboard.type("d")
     old, new = tmp_path / "old.csv", tmp_path / "new.csv"
     old.write_text("child,parent\n" + "".join(f"{a},{b}\n" for a, b in IS_A), encoding="utf-8")
-    apply.COMMAND.main([f"--data={old}", f"--decisions={download.value.path()}", f"--output={new}"])
+    apply.COMMAND.main([f"--data={old}", f"--decisions={event.value.path()}", f"--output={new}"])
     mended = box_keras.read_hierarchy(new)
     assert {pair for pair in mended.named(mended.edges()) if pair not in IS_A} == {
         ("tandem", "car"),
@@ -148,6 +134,81 @@ def test_apply_takes_the_download(page, queue, tmp_path):
         ("coupé", "saloon"),
         ("V:9", "saloon"),
     }
+
+
+def test_a_wrong_fact_can_go_without_the_offered_parent(page, queue):
+    visit(page, queue, "wrong")
+    offered, redundant, bare = page.locator(".card").all()
+    expect(bare).to_contain_text("No better parent is on offer.")
+    for card in redundant, bare:  # accepting them only removes
+        expect(card.get_by_role("button", name="Only remove")).to_have_count(0)
+    offered.get_by_role("button", name="Only remove").click()
+    expect(offered).to_contain_text("That leaves tandem without a parent.")
+    page.keyboard.type("jx")
+    assert changes(page) == [
+        "add tandem is_a car rejected",
+        "remove tandem is_a bicycle accepted",
+        "remove car is_a vehicle accepted",
+    ]
+
+
+def test_a_new_term_takes_only_the_children_that_are_ticked(page, queue):
+    visit(page, queue, "new")
+    page.get_by_role("checkbox", name="sedan").uncheck()
+    page.keyboard.type("a")
+    term = "add saloon is_a car accepted"
+    assert changes(page) == [
+        term,
+        "remove coupé is_a car accepted",
+        "add coupé is_a saloon accepted",
+    ]
+    page.get_by_role("checkbox", name="coupé").uncheck()
+    page.reload()
+    assert changes(page) == [term]
+    page.keyboard.type("u")
+    expect(page.get_by_role("checkbox", checked=True)).to_have_accessible_name(
+        "Put under it: coupé"
+    )
+
+
+def test_a_dialog_goes_with_its_view_and_decides_nothing(page, queue):
+    visit(page, queue, "overview")
+    page.get_by_role("link", name="Wrong facts").click()
+    page.get_by_role("button", name="Another parent").first.click()
+    page.keyboard.type("dwelling")
+    page.go_back()
+    expect(page.locator("dialog")).to_have_count(0)
+    page.keyboard.press("Enter")
+    page.go_forward()
+    expect(page.locator(".card")).to_have_count(3)
+    assert changes(page) == []
+
+
+def test_on_a_phone_every_control_suits_a_finger(page, queue):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for address in "review", "entity/car":
+        visit(page, queue, address)
+        sizes = (
+            page.locator("button, select, nav a, .fields label")
+            .filter(visible=True)
+            .evaluate_all("all => all.flatMap(one => [one.offsetWidth, one.offsetHeight])")
+        )
+        assert min(sizes) >= 44
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_an_empty_list_says_why_it_is_empty(page, space, tmp_path):
+    for given, address, words in [
+        ({"findings": findings([], [])}, "overview", "Nothing cleared the audit's score"),
+        ({"findings": findings([])}, "wrong", "no fact is likely enough to be wrong"),
+        ({"findings": findings([]), "root": "car"}, "missing", "that this page lacks: 1."),
+    ]:
+        box_keras.write_report(space, tmp_path / "page.html", **given)
+        visit(page, tmp_path / "page.html", address)
+        expect(page.locator("main")).to_contain_text(words)
+    box_keras.write_report(space, tmp_path / "page.html")
+    visit(page, tmp_path / "page.html", "review")
+    expect(page.locator("main")).not_to_contain_text("cleared")
 
 
 def test_it_warns_before_the_last_parent_goes(page, space, tmp_path):
@@ -213,9 +274,9 @@ def test_a_path_without_an_id_moves_as_it_cannot_have_two_parents(page, tmp_path
     assert changes(page) == ["add Tea > Mate is_a Herbs rejected"]
     page.keyboard.type("ua")
     expect(second).to_contain_text("apply will refuse")
-    with page.expect_download() as download:
+    with page.expect_download() as event:
         page.keyboard.type("d")
-    box_keras.apply(paths, download.value.path(), paths)
+    box_keras.apply(paths, event.value.path(), paths)
     assert "Herbs > Mate" in paths.read_text().splitlines()
 
 
@@ -253,7 +314,12 @@ def test_the_download_hands_on_earlier_rejections_unless_overruled(page, space, 
     given = {"findings": findings([]), "decisions": tmp_path / "old.csv"}
     box_keras.write_report(space, tmp_path / "page.html", **given)
     visit(page, tmp_path / "page.html", "review")
-    page.keyboard.type("a")
+    expect(page.locator(".empty")).to_have_text("Nothing is left to review.")
+    assert changes(page) == ["add roof is_a barrier rejected", "add door is_a car rejected"]
+    page.get_by_role("link", name="Decided elsewhere (2)").click()
+    page.get_by_role("row", name="roof").get_by_role("button", name="Undo").click()
+    page.get_by_role("link", name="All (1)").click()
+    page.locator(".card").get_by_role("button", name="Accept").click()
     assert changes(page) == ["add roof is_a barrier accepted", "add door is_a car rejected"]
 
 
@@ -287,7 +353,7 @@ def test_any_text_stays_text_on_the_page_and_in_a_spreadsheet(page, tmp_path):
     visit(page, tmp_path / "page.html", "review")
     page.keyboard.type("aaaa")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
-    *found, term = downloaded(page)
+    *found, term = read_rows(download(page))
     expected = [(guarded(one.head), one.tail, guarded(one.why)) for one in gaps]
     assert [(row["head"], row["tail"], row["why"]) for row in found] == expected
     assert (term["head"], term["tail"], term["definition"]) == ("'@new", "'=1+1", MARKUP[1])
@@ -333,15 +399,13 @@ def test_the_command_audits_what_is_small_or_asked_for(page, space, tmp_path, mo
 
     monkeypatch.setattr(report, "load_model", lambda _: space)
     assert is_audited("--encoder=none")
-    with pytest.warns(DataWarning, match="rough"):
-        first = box_keras.audit(space, None).doubtful(1)[0]
-    expect(page.locator(".card").first).to_contain_text(first.why)
+    monkeypatch.setattr(box_keras, "audit", lambda *_, **__: findings(DOUBTS[2:]))
+    assert is_audited()
     page.keyboard.type("r")
-    with page.expect_download() as download:
-        page.keyboard.type("d")
-    assert is_audited("--encoder=none", f"--decisions={download.value.path()}")
-    expect(page.locator("main")).not_to_contain_text(f"{first.head} is_a {first.tail}")
-    assert f"remove {first.head} is_a {first.tail} rejected" in changes(page)
+    decisions = download(page)
+    page.evaluate("localStorage.clear()")
+    assert is_audited(f"--decisions={decisions}")
+    assert (states(page), changes(page)) == ([], ["remove car is_a vehicle rejected"])
     assert not is_audited("--noaudit")
     assert not is_audited("--encoder=none", most_audited=5)
     assert "only with --audit" in capsys.readouterr().err

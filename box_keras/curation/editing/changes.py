@@ -1,13 +1,13 @@
 """`Changes`: the accepted decisions, checked against a hierarchy."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from box_keras.core.errors import InputError
 from box_keras.core.messages import quoted
 from box_keras.curation.lists.decisions import Decision
+from box_keras.curation.lists.ids import Ids
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import condense
@@ -38,8 +38,10 @@ class Changes:
     """
 
     def __init__(self, before: Hierarchy, decisions: Iterable[Decision]) -> None:
+        decisions, self.before, self.ids = list(decisions), before, Ids(before)
         accepted = [one for one in decisions if one.is_accepted]
-        self.before, self.new = before, _new_entities(before, accepted)
+        self.new = self._new_entities(accepted)
+        self._refuse_unaccepted_parents(decisions)
         accepted = list(map(self._by_ids, accepted))
         stated = set(map(fact_of, accepted)).intersection(facts_of(before))
         rows: dict[NamedFact, Decision] = {}
@@ -69,6 +71,40 @@ class Changes:
     def label(self, id: str) -> str:
         return self.after.labels[self.after.index.own[id]]
 
+    def _new_entities(self, accepted: list[Decision]) -> dict[str, Decision]:
+        """An unknown head is new, unless it looks mistyped. So is an unknown tail with a label."""
+        data, new = self.before, dict[str, Decision]()
+        known = {*data.names, *data.labels}.union(*data.alternative_ids)
+        # A spreadsheet makes 7 of 007, and a data frame makes 7.0 of it.
+        numbers = {name.lstrip("0"): name for name in data.names if name.isdecimal()}
+        added = [one for one in accepted if one.action == "add"]
+        tops = [
+            one._replace(head=one.tail, label=one.tail_label, definition="")
+            for one in added
+            if one.tail_label
+        ]
+        for one in (one for one in [*added, *tops] if one.head not in known):
+            if one.head in data.obsolete:
+                raise one.refusal("That id is obsolete. Delete this row, or write another id.")
+            twins = [*self.ids.holders(one.head), numbers.get(one.head.removesuffix(".0"))]
+            if twins[0]:
+                raise one.refusal(f"Did you mean {quoted(twins[0])}? If not, give it another id.")
+            first = new.get(one.head, one)
+            texts = first.label or one.label, first.definition or one.definition
+            new[one.head] = first._replace(label=texts[0], definition=texts[1])
+        return new
+
+    def _refuse_unaccepted_parents(self, decisions: list[Decision]) -> None:
+        """A term whose own rows are not accepted must not come in as the tail of another's."""
+        added = [one for one in decisions if one.action == "add"]
+        roots = self.new.keys() - {one.head for one in added if one.is_accepted}
+        unplaced = {one.head: one for one in added if one.head in roots}
+        for one in (one for one in added if one.is_accepted and one.tail in unplaced):
+            raise one.refusal(
+                f"The new term {quoted(one.tail)} is not accepted ({unplaced[one.tail].place}). "
+                "Accept it, or choose another parent."
+            )
+
     def _by_ids(self, one: Decision) -> Decision:
         data = self.before
         try:
@@ -79,8 +115,9 @@ class Changes:
             )
         except InputError as error:
             raise one.refusal(str(error)) from None
-        label = "" if head in self.new else data.labels[data.index.own[head]]
-        if one.action == "add" and label and one.label and _folded(label) != _folded(one.label):
+        names_it = one.action == "add" and one.label and head not in self.new
+        if names_it and not self.ids.is_called(head, one.label):
+            label = data.labels[data.index.own[head]] or head
             raise one.refusal(f"That id is {quoted(label)}. Correct the head or the head_label.")
         return one._replace(head=head, relation=relation, tail=tail)
 
@@ -101,6 +138,8 @@ class Changes:
             source=data.source,
             title=data.title,
             version=data.version,
+            format=data.format,
+            obsolete=data.obsolete,
         )
 
     def _refuse_cycles(self) -> None:
@@ -112,29 +151,6 @@ class Changes:
                 raise one.refusal(
                     "It would close a cycle. Delete this row, or remove another fact."
                 )
-
-
-def _new_entities(data: Hierarchy, accepted: list[Decision]) -> dict[str, Decision]:
-    """An unknown head is new, unless it looks mistyped. An unknown tail needs a label for that."""
-    known = {*data.names, *data.labels}.union(*data.alternative_ids)
-    alike, new = {_folded(name): name for name in sorted(known)}, dict[str, Decision]()
-    # A spreadsheet makes 7 of 007, and a data frame makes 7.0 of it.
-    numbers = {name.lstrip("0"): name for name in data.names if name.isdecimal()}
-    added = [one for one in accepted if one.action == "add"]
-    tops = [
-        x._replace(head=x.tail, label=x.tail_label, definition="") for x in added if x.tail_label
-    ]
-    for one in (one for one in [*added, *tops] if one.head not in known):
-        if twin := alike.get(_folded(one.head)) or numbers.get(one.head.removesuffix(".0")):
-            raise one.refusal(f"Did you mean {quoted(twin)}? If not, give it another id.")
-        first = new.get(one.head, one)
-        texts = first.label or one.label, first.definition or one.definition
-        new[one.head] = first._replace(label=texts[0], definition=texts[1])
-    return new
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_:]+", " ", name.casefold())
 
 
 def fact_of(decision: Decision) -> NamedFact:

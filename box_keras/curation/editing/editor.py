@@ -8,8 +8,6 @@ import os
 import re
 from pathlib import Path
 
-import numpy as np
-
 from box_keras.core.errors import InputError
 from box_keras.core.messages import guarded
 from box_keras.core.storage import draft_of
@@ -56,7 +54,7 @@ class Editor:
             ignored = set(by_user.find(origin.table, self.options.roles()).get("ignore", ()))
             self.notes += TableEditor(document, origin, self.changes).edit(self._spellings, ignored)
         elif isinstance(origin, PathList):
-            renamed = edit_paths(document, origin, self.changes)
+            renamed = edit_paths(document, origin, self.changes, self.notes)
         else:
             edit_obo(document, self.changes, self._spellings)
         with draft_of(output) as trial:
@@ -127,10 +125,7 @@ class Editor:
         ]
 
     def _require_ids(self) -> None:
-        """Where ids have digits and entities have labels, a bare word is a name and no id."""
-        data = self.changes.before
-        pairs = zip(data.names, data.labels, strict=True)
-        has_ids = np.mean([bool(label and _DIGIT.search(id)) for id, label in pairs]) > 0.9
+        has_ids = self.changes.ids.are_codes()
         for id, row in self.changes.new.items():
             if has_ids and not (self.changes.label(id) or _DIGIT.search(id)):
                 raise row.refusal("A new entity needs an id as head, and its name as head_label.")

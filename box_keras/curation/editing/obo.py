@@ -9,7 +9,6 @@ from box_keras.data.ontologies.axioms import Axioms
 from box_keras.data.ontologies.naming import entity_name, property_names
 from box_keras.data.ontologies.obo import edge_of
 from box_keras.data.ontologies.obo_syntax import Clause, stanzas
-from box_keras.data.ontologies.vocabulary import is_true
 from box_keras.graphs.hierarchy import IS_A
 
 _EDGES = ("is_a", "relationship", "intersection_of")
@@ -40,10 +39,6 @@ def edit_obo(document: Document, changes: Changes, spellings: Spellings) -> None
             raise move.row.refusal(
                 "A term in OBO needs an id, such as ABC:0001. Write one as head."
             )
-        if any(
-            one.tag == "is_obsolete" and is_true(one.text()) for one in terms.get(move.row.head, [])
-        ):
-            raise move.row.refusal("That term is obsolete. Delete this row.")
         freed = []
         for head, name, tail in spellings(move.old) if move.old else ():
             for clause in (one for one in terms.get(head, []) if one.tag in _EDGES):

@@ -4,6 +4,7 @@ import collections
 import functools
 import re
 
+from box_keras.core.messages import quoted
 from box_keras.curation.editing.changes import Changes
 from box_keras.curation.editing.document import Document
 from box_keras.data.lines import clean
@@ -14,8 +15,14 @@ Route = tuple[str, ...]
 _ONE_PARENT = "A path without an id has one parent. Remove its present one in the same file."
 
 
-def edit_paths(document: Document, listed: PathList, changes: Changes) -> dict[str, str]:
-    """Returns the new name of each entity that is named by its path, or is new."""
+def edit_paths(
+    document: Document, listed: PathList, changes: Changes, notes: list[str]
+) -> dict[str, str]:
+    """Returns the new name of each entity that is named by its path, or is new.
+
+    Args:
+        notes: Gets what the user should check.
+    """
     given = {path: id for path, id in zip(listed.paths[::-1], listed.ids[::-1], strict=True) if id}
     starts = dict.fromkeys(one[:n] for one in listed.paths for n in range(1, len(one) + 1))
     names = {path: given.get(path) or JOINER.join(path) for path in starts}
@@ -78,19 +85,32 @@ def edit_paths(document: Document, listed: PathList, changes: Changes) -> dict[s
     kept = {one[:n] for one in map(moved, filter(None, listed.paths)) for n in range(len(one) + 1)}
     lines = [("", moved(path)) for path in starts if moved(path) not in kept]
     lines += [(name, home(name)) for name in changes.new]
-    lines += [(head, (*home(parent), home(head)[-1])) for head, parent in further]
+    owners = {moved(path): id for path, id in given.items()} | {home(x): x for x in changes.new}
+    for head, parent in further:
+        lines += _branch(owners, home(head), home(parent))
+        notes.append(
+            f"{quoted(head)} has a second parent, so it and its branch now have two lines each. To "
+            "move it instead, also remove its present parent."
+        )
     ends = {moved(path)[:n]: at for at, *_, path in numbered if path for n in range(len(path) + 2)}
-    for id, path in sorted(lines, key=lambda line: len(line[1])):
+    for id, path in sorted(lines, key=lambda line: line[1]):
         ends[path] = ends.get(path[:-1], listed.numbers[-1])
         document.insert(ends[path], line((id + lead) * bool(id and given), path))
-    owners = {(name, moved(path)) for path, name in names.items()} | {
-        (x, home(x)) for x in changes.new
-    }
-    uses = collections.Counter(path for _, path in owners)
+    places = {(name, moved(path)) for path, name in names.items()}
+    uses = collections.Counter([*(path for _, path in places), *map(home, changes.new)])
     for row in (one for one in [*changes.added, *changes.removed] if uses[home(one.head)] > 1):
         raise row.refusal("Two entities would have the same path. Rename one first.")
     renamed = {name: JOINER.join(home(name)) for name, path in homes.items() if path not in given}
     return renamed | {name: JOINER.join(home(name)) for name in changes.new if not given}
+
+
+def _branch(owners: dict[Route, str], top: Route, parent: Route) -> list[tuple[str, Route]]:
+    """Returns the ids and paths of a branch's copy. A level without an id cannot be copied."""
+    return [
+        (id, (*parent, *path[len(top) - 1 :]))
+        for path, id in owners.items()
+        if path[: len(top)] == top and all(path[:n] in owners for n in range(len(top), len(path)))
+    ]
 
 
 def _parts(line: str, path: str) -> tuple[str, str, bool]:

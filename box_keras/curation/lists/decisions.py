@@ -1,5 +1,8 @@
 """A decisions file: facts to add and to remove, as `audit` and the report page write them."""
 
+import collections
+import functools
+import itertools
 import os
 from typing import NamedTuple
 
@@ -8,6 +11,8 @@ from box_keras.core.messages import listed, quoted
 from box_keras.data.lists import verdicts
 from box_keras.data.lists.opening import opened
 from box_keras.data.lists.records import Fields, records
+from box_keras.data.paths import JOINER
+from box_keras.graphs.hierarchy import Hierarchy
 
 NEEDED = ("action", "head", "tail")
 _KNOWN = (*NEEDED, "relation", "head_label", "tail_label", "definition", "score", "why")
@@ -65,6 +70,35 @@ def read_decisions(
                 verdict = True
             decisions.append(_decision(path, place, fields, verdict))
         return decisions
+
+
+def rejected_changes(path: str | os.PathLike[str], data: Hierarchy) -> set[tuple[str, ...]]:
+    """Returns the action, head, relation and tail of each rejected row, by today's ids."""
+    routes = collections.defaultdict(list)
+    for name in (name for name in data.names if JOINER in name):
+        routes[name.rpartition(JOINER)[2]].append(name.split(JOINER))
+
+    def id_now(id: str) -> str | None:
+        """An entity that is named by its path gets another id when an ancestor moves."""
+        if id in data.index.table:
+            return data.names[data.index.table[id]]
+        steps = id.split(JOINER)
+        likeness = functools.partial(_likeness, steps)
+        best = sorted(routes[steps[-1]], key=likeness, reverse=True)[:2]
+        is_clear = best and len(set(map(likeness, best))) == len(best)
+        return JOINER.join(best[0]) if is_clear else None
+
+    return {
+        (one.action, head, one.relation or data.relations[0], tail)
+        for one in read_decisions(path)
+        if one.is_rejected and (head := id_now(one.head)) and (tail := id_now(one.tail))
+    }
+
+
+def _likeness(steps: list[str], others: list[str]) -> tuple[int, int]:
+    """Counts the steps with which two paths end alike, and then all that they share."""
+    ending = itertools.takewhile(bool, map(str.__eq__, steps[::-1], others[::-1]))
+    return sum(ending), sum(step in steps for step in others)
 
 
 def _decision(

@@ -74,9 +74,14 @@ def read_proposals(
 
 
 def as_decisions(
-    path: str | os.PathLike[str], proposals: list[Proposal], accept_above: float | None
+    path: str | os.PathLike[str],
+    proposals: list[Proposal],
+    onto: Hierarchy,
+    accept_above: float | None,
 ) -> list[Decision]:
     """Returns the facts of every position. A term that is not accepted is in no accepted fact.
+
+    In a list of paths, a child that goes under the term leaves its present parent.
 
     Args:
         accept_above: A term with no accepted position gets its best undecided one, if that is at
@@ -85,17 +90,17 @@ def as_decisions(
     chosen = {term.id: _chosen(term, accept_above) for term in proposals}
     _drop_orphans(path, chosen)
     decisions = []
+    present = dict(onto.named(onto.edges())) if onto.format == "paths" else {}
     for term in proposals:
         for position in term.positions:
             place = f"{path}, {position.place.lower()}"
             verdict = position in chosen[term.id] or position.is_accepted
             texts = term.label * (term.label != term.id), term.definition
             decisions.append(Decision(place, "add", term.id, "", position.parent, verdict, *texts))
-            decisions += [
-                Decision(place, "add", child, "", term.id, verdict)
-                for child in position.children
-                if child not in chosen or chosen[child]
-            ]
+            for child in (one for one in position.children if one not in chosen or chosen[one]):
+                decisions.append(Decision(place, "add", child, "", term.id, verdict))
+                if verdict and present.get(child, term.id) != term.id:
+                    decisions.append(Decision(place, "remove", child, "", present[child]))
     return decisions
 
 

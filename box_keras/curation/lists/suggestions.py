@@ -30,7 +30,7 @@ def read_changes(
         checks.positive("accept_above", accept_above, or_zero=True, most=1)
     if _has_columns(path, proposals.NEEDED, encoding):
         terms = proposals.read_proposals(path, onto, encoding)
-        rows = proposals.as_decisions(path, terms, accept_above)
+        rows = proposals.as_decisions(path, terms, onto, accept_above)
     else:
         rows = decisions.read_decisions(path, encoding, accept_above)
     if accept_above is None and all(row.is_accepted is None for row in rows):

@@ -9,11 +9,13 @@ import box_keras
 from box_keras.curation.page.lists import Lists, all_lists, probabilities
 from box_keras.curation.page.review import Review
 from box_keras.curation.page.selection import Selection
+from box_keras.data import wordnet
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.revisions import has_facts
 from box_keras.scoring.all_pairs import AllPairs
 from box_keras.space.boxes import BoxSpace
+from box_keras.training.settings import FAITHFUL
 
 _MOST_ERRORS = 500  # of each kind, for each relation
 _LOCAL = "flags", "split_dir"  # a page is passed around, and these settings name folders
@@ -33,7 +35,8 @@ def contents(space: BoxSpace, chosen: Selection, review: Review) -> dict[str, An
         **_texts(data, entities, chosen.shown, asked),
         "idle": np.flatnonzero(~has_facts(data)[chosen.shown]).tolist(),
         "stated": [_stated(space, name, number) for name in data.relations],
-        "boxes": column(np.stack([space.relation_boxes(name)[boxed] for name in data.relations])),
+        "boxes": _boxes(space, chosen, number),
+        "obsolete": list(data.obsolete.items()),
         "lists": [_packed(some, boxed, number) for some in lists],
         "errors": [table | {"pairs": number[table["pairs"]].tolist()} for table in errors],
         "review": review.contents(),
@@ -52,18 +55,43 @@ def _about(space: BoxSpace, chosen: Selection) -> dict[str, Any]:
         "source": data.source,
         "title": data.title,
         "release": data.version,
-        "leftOut": settings.pop("left_out", None),
+        "leftOut": _left_out(data, settings.pop("left_out", None)),
         "entities": data.n_entities,
         "idle": int((~has_facts(data)).sum()),
         "boxed": len(chosen.boxed),
         "shown": len(chosen.shown),
         "root": chosen.root,
         "dim": space.dim,
+        "isTrained": settings.get("recipe") != FAITHFUL,
         "relations": relations,
         "settings": settings,
         "metrics": {"all_pairs": space.metrics.get("all_pairs") or space.evaluate()}
         | space.metrics,
         "version": box_keras.__version__,
+    }
+
+
+def _left_out(data: Hierarchy, counts: dict[str, int] | None) -> list[Any] | None:
+    """Returns what the source has and the model lacks, with its count if that is known."""
+    if not data.source.startswith(wordnet.PREFIX):
+        return None if counts is None else list(counts.items())
+    return [
+        *(counts or {}).items(),
+        ("other synsets of WordNet, with their facts", wordnet.N_SYNSETS - data.n_entities),
+        ("facts of WordNet's other relations", None),
+    ]
+
+
+def _boxes(space: BoxSpace, chosen: Selection, number: np.ndarray) -> dict[str, Any]:
+    """Each box, with its entity and its relation's slot. A neighbour has only its own box."""
+    data = space.hierarchy
+    owners = [np.union1d(chosen.boxed, chosen.neighbours(data))]
+    owners += [chosen.boxed] * (len(data.relations) - 1)
+    boxes = [space.relation_boxes(name)[owners[slot]] for slot, name in enumerate(data.relations)]
+    return {
+        "entities": column(number[np.concatenate(owners)]),
+        "slots": column(np.repeat(range(len(owners)), list(map(len, owners)))),
+        "corners": column(np.concatenate(boxes)),
     }
 
 
@@ -74,6 +102,7 @@ def _texts(
     named, is_defined = entities.tolist(), np.isin(entities, [*shown, *asked])
     has_text = np.array([any(texts) for texts in zip(data.labels, data.definitions, strict=True)])
     is_bare = ~has_text[entities] & (np.mean(list(map(bool, data.labels))) > 0.9)
+    lemmas = wordnet.read_synonyms() if data.source.startswith(wordnet.PREFIX) else {}
     return {
         "names": [data.names[one] for one in named],
         "labels": [data.labels[one] for one in named],
@@ -81,7 +110,7 @@ def _texts(
             data.definitions[one] if is_told else ""
             for one, is_told in zip(named, is_defined, strict=True)
         ],
-        "synonyms": [data.synonyms[one] for one in shown.tolist()],
+        "synonyms": [lemmas.get(data.names[one], data.synonyms[one]) for one in shown.tolist()],
         "otherIds": [data.alternative_ids[one] for one in shown.tolist()],
         "bare": np.flatnonzero(is_bare).tolist(),
     }

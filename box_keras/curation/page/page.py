@@ -26,7 +26,7 @@ _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = (
     *("columns", "model", "elements", "search", "finder", "scene", "picture"),
     *("overview", "entity", "why", "errors"),
-    *("decisions", "outcome", "download", "card", "review", "main"),
+    *("queue", "journal", "decisions", "earlier", "outcome", "download", "card", "review", "main"),
 )
 
 _MARK = b'<script id="data" type="application/json">{"about":'
@@ -46,6 +46,11 @@ def write_report(
 ) -> int:
     """Writes a page that needs no server and no network. Returns how many entities have boxes.
 
+    >>> import box_keras
+    >>> pets = box_keras.Hierarchy.from_edges([("dog", "pet"), ("cat", "pet")])
+    >>> write_report(box_keras.fit(pets), "pets.html")
+    3
+
     Args:
         space: The model.
         path: The HTML file. It may replace an earlier page, but nothing else.
@@ -53,10 +58,10 @@ def write_report(
         max_entities: Of more than this many, the upper levels get their boxes and the model's
             answers. Unless it is lowered, 100,000 in all get their texts and stated facts.
         title: By default, the title or the name of the data.
-        findings: What `audit` returns. Up to 200 doubtful and 200 missing facts are reviewed,
-            those that score at least 0.02.
+        findings: What `audit` returns. Up to 200 doubtful and 200 missing facts are reviewed.
         proposals: A file that the command `place` wrote. Its new terms are reviewed too.
-        decisions: An earlier decisions file. The page's download repeats what it rejects.
+        decisions: An earlier decisions file. What it rejects stays out of the queue, and the
+            page's download repeats it.
     """
     from box_keras.curation.lists.decisions import read_decisions
     from box_keras.curation.lists.proposals import read_proposals

@@ -10,11 +10,12 @@ import numpy as np
 from box_keras.core.errors import InputError
 from box_keras.core.messages import quoted
 from box_keras.curation.lists.decisions import Decision
+from box_keras.curation.lists.ids import Ids
 from box_keras.curation.lists.proposals import Proposal
+from box_keras.data.paths import JOINER
 from box_keras.graphs.hierarchy import Hierarchy
 
 _MOST_FINDINGS = 200  # of each kind: as many as an audit keeps in its cache
-_LEAST_SCORE = 0.02  # below it, a finding is not worth a curator's time
 
 
 class Audited(Protocol):
@@ -30,7 +31,7 @@ class Item(NamedTuple):
     """One question for a curator, by ids.
 
     Attributes:
-        kind: `wrong`, `missing` or `new`.
+        kind: `wrong`, `missing`, or `new` for a proposal, whose head may be an entity already.
         stated: The tail of the stated fact that is in doubt.
         offers: The tails that are proposed, the best first, each with its `score` and the
             `children` that would move.
@@ -53,7 +54,7 @@ class Item(NamedTuple):
 
 
 class Review:
-    """The findings about the shown entities, all proposals, and what was rejected earlier."""
+    """The findings about the shown entities, all proposals, and what was decided earlier."""
 
     def __init__(
         self,
@@ -63,8 +64,8 @@ class Review:
         proposals: Sequence[Proposal],
         earlier: Sequence[Decision],
     ) -> None:
-        self._rejected = [one for one in earlier if one.is_rejected]
-        self._data, self._findings, self._proposals = data, findings, proposals
+        self._earlier = [one for one in earlier if one.is_accepted is not None]
+        self._data, self._findings, self._ids = data, findings, Ids(data)
         self._number = {name: at for at, name in enumerate(data.names)}
         found = [] if findings is None else list(_found(findings))
         if unknown := [name for item in found for name in item.ids() if name not in self._number]:
@@ -72,16 +73,15 @@ class Review:
                 f"A finding names {quoted(unknown[0])}, which this model lacks. Audit it anew."
             )
         heads = set(shown.tolist())
-        self._items = [
-            item
-            for item in found
-            if item.score >= _LEAST_SCORE and self._number[item.head] in heads
-        ]
-        self._items += [_proposed(one, data.relations[0]) for one in proposals]
+        self._items = [item for item in found if self._number[item.head] in heads]
+        self._n_outside = len(found) - len(self._items)
+        self._terms: list[dict[str, Any]] = []
+        self._items += self._proposed(proposals)
 
     def entities(self) -> np.ndarray:
         """Returns the entities that the items name. A new term is none."""
         ids = {name for item in self._items for name in item.ids()}
+        ids.update(name for term in self._terms for name in term["namesakes"])
         return np.array([self._number[name] for name in ids if name in self._number], dtype=int)
 
     def contents(self) -> dict[str, Any]:
@@ -89,18 +89,54 @@ class Review:
             "digest": _digest(self._data),
             "audited": self._findings is not None,
             "notes": [] if self._findings is None else list(self._findings.notes),
-            "terms": [
-                {"id": one.id, "label": one.label, "definition": one.definition}
-                for one in self._proposals
-                if one.id not in self._number
-            ],
+            "outside": self._n_outside,
+            "terms": self._terms,
+            "ids": {
+                "areNeeded": self._ids.are_needed(),
+                "arePaths": self._ids.are_paths(),
+                "last": self._ids.last_numbered(term["id"] for term in self._terms),
+            },
+            "isPathList": self._data.format == "paths",
             "items": [item._asdict() for item in self._items],
-            "rejected": [
+            "earlier": [
                 {"action": one.action, "head": one.head, "tail": one.tail}
                 | {"relation": one.relation or self._data.relations[0]}
-                for one in self._rejected
+                | {"decision": "accepted" if one.is_accepted else "rejected"}
+                for one in self._earlier
             ],
         }
+
+    def _proposed(self, proposals: Sequence[Proposal]) -> Iterator[Item]:
+        heads = {one.id: self._head(one) for one in proposals}
+        # Where a term has a taken id, other rows mean the entity that has it.
+        named = {id: head for id, head in heads.items() if id not in self._number}
+        for one in proposals:
+            offers = [
+                _offer(named.get(parent, parent), score or 0, (named.get(x, x) for x in children))
+                for _, parent, score, children, *_ in one.positions
+            ]
+            why = "Placed by its name" + " and definition" * bool(one.definition) + "."
+            relation = self._data.relations[0]
+            yield Item("new", heads[one.id], relation, None, offers, offers[0]["score"], why)
+
+    def _head(self, term: Proposal) -> str:
+        """Returns the entity that a term is already. Else it records the term, under a name that
+        no entity has, and with the id that it can keep or `""`.
+        """
+        ids, clash = self._ids, self._ids.clash(term.label, term.id)
+        id = term.label if clash else term.id
+        if entity := ids.entity_of(term.label, id):
+            return entity
+        name = f"{term.label} ({term.id})" if ids.holders(term.id) else term.id
+        if ids.holders(id) and ids.are_paths():
+            path = term.positions[0].parent + JOINER + term.label
+            id = name if ids.holders(path) else path
+        elif ids.holders(id) or (id == term.label and ids.are_needed()):
+            id = ""
+        namesakes = [one for one in ids.holders(term.label) if one in self._number]
+        texts = {"label": term.label, "definition": term.definition}
+        self._terms.append({"name": name, "id": id, "clash": clash, "namesakes": namesakes} | texts)
+        return name
 
 
 def _found(findings: Audited) -> Iterator[Item]:
@@ -112,18 +148,12 @@ def _found(findings: Audited) -> Iterator[Item]:
         yield Item("missing", one.head, one.relation, None, offers, float(one.score), one.why)
 
 
-def _proposed(proposal: Proposal, relation: str) -> Item:
-    offers = [_offer(x.parent, x.probability or 0.0, x.children) for x in proposal.positions]
-    why = "A new term, placed by its name" + " and definition" * bool(proposal.definition) + "."
-    return Item("new", proposal.id, relation, None, offers, offers[0]["score"], why)
-
-
 def _offer(tail: str, score: float, children: Iterable[str] = ()) -> dict[str, Any]:
     return {"tail": tail, "score": float(score), "children": list(children)}
 
 
 def _digest(data: Hierarchy) -> str:
-    """The browser keeps decisions under this, so they last as long as the facts stay the same."""
+    """The browser keeps decisions under this, so pages of the same facts share them."""
     digest = hashlib.sha256(json.dumps([data.names, data.relations]).encode())
     for name in data.relations:
         digest.update(data.edges(name).tobytes())

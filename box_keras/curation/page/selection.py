@@ -9,6 +9,8 @@ from box_keras.graphs import joint
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.graphs.order import reached, top_down
 
+_MOST_CHILDREN = 8  # in one picture, as in scene.js
+
 
 @dataclasses.dataclass(frozen=True)
 class Selection:
@@ -32,6 +34,19 @@ class Selection:
     @property
     def shown(self) -> np.ndarray:
         return np.concatenate([self.boxed, self.plain])
+
+    def neighbours(self, data: Hierarchy) -> np.ndarray:
+        """Returns the further entities whose boxes are in the pictures of `boxed`.
+
+        They are the parents, and those children that have the most children themselves.
+        """
+        edges = data.edges()
+        n_children = np.bincount(edges[:, 1], minlength=data.n_entities)
+        below = edges[np.isin(edges[:, 1], self.boxed)]
+        children, parents = below[np.lexsort((-n_children[below[:, 0]], below[:, 1]))].T
+        rank = np.arange(len(parents)) - np.searchsorted(parents, parents)
+        above = edges[np.isin(edges[:, 0], self.boxed), 1]
+        return np.setdiff1d(np.union1d(children[rank < _MOST_CHILDREN], above), self.boxed)
 
     def named(self, data: Hierarchy, mentioned: Iterable[np.ndarray]) -> np.ndarray:
         """Returns `shown`, and then what their facts mention or pass through on the way up."""

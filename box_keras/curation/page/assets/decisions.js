@@ -1,55 +1,68 @@
-// The queue's items, what the curator has decided about them, and the changes that this makes.
-const queue = data.review.items.map((item) => ({
-  ...item,
-  key: JSON.stringify([item.kind, item.head, item.relation, item.stated ?? (item.kind === "new" ? null : item.offers[0].tail)]),
-  head: numberOf.get(item.head),
-  stated: numberOf.get(item.stated),
-  offers: item.offers.map(({ tail, score, children }) => (
-    { tail: numberOf.get(tail), score, children: children.map((id) => numberOf.get(id)) })),
-}));
-const itemOf = new Map(queue.map((item) => [item.key, item]));
+// What the curator has decided about the items, and the rows of the decisions file that say so.
+const idsOf = (entities) => entities.map((entity) => data.names[entity]);
+const factKey = ({ action, head, relation, tail }) => JSON.stringify([action, head, relation, tail]);
+const factCells = (head, relation, tail) => ({
+  head: data.names[head], relation, tail: data.names[tail], head_label: data.labels[head], tail_label: data.labels[tail],
+});
 
-// Every step so far, oldest first: an item's key, a verdict or null for none, and the tail's id.
-// The browser keeps it for all pages of the same facts, so it may have steps for other items too.
-const journal = {
-  name: `box-keras decisions ${data.review.digest}`,
-  steps: [],
-  isKept: true,
-  load() {
-    try {
-      if (this.isKept) this.steps = JSON.parse(localStorage.getItem(this.name)) ?? [];
-    } catch {
-      this.isKept = false;
-    }
-    this.latest = new Map(this.steps.map((step) => [step.key, step]));
-  },
-  change(edit) {
-    this.load();
-    edit(this.steps);
-    try {
-      localStorage.setItem(this.name, JSON.stringify(this.steps));
-    } catch {
-      this.isKept = false;
-    }
-    this.load();
-  },
-};
-journal.load();
-addEventListener("storage", () => journal.load()); // another tab has decided something
+// Each item's `draft` is the choice on its card, until that is decided.
+const unusedIds = freeIds(new Set(journal.steps.map(({ id }) => id)));
+for (const item of queue) {
+  const idOfTerm = () => journal.steps.findLast(({ key, id }) => id && key === item.key)?.id
+    || termOf(item.head).id || unusedIds.next().value || "";
+  item.draft = offeredChoice(item, isNew(item.head) ? idOfTerm() : undefined);
+}
 
-// The verdict is "accepted", with a tail, or "rejected". A tail unknown here leaves the item open.
+// The verdict and the choice. It is null too if the choice names an entity that this page lacks.
 function decisionOn(item) {
-  const { verdict, tail } = journal.latest.get(item.key) ?? {};
-  return verdict && (tail === undefined || numberOf.has(tail)) ? { verdict, tail: numberOf.get(tail) } : null;
+  const step = journal.latest.get(item.key);
+  if (!step?.verdict) return null;
+  const tail = numberOf.get(step.tail);
+  const numbers = (ids) => ids?.map((id) => numberOf.get(id));
+  const leaves = numbers(step.leaves) ?? presentParents(item).filter((one) => one === pathParentOf(item.head));
+  const children = numbers(step.children) ?? childrenOnOffer(item, tail);
+  if ([...leaves, ...children, step.tail ? tail : null].includes(undefined)) return null;
+  return { verdict: step.verdict, tail, leaves, children, id: step.id ?? item.draft.id };
 }
 
-// Deciding the same again is no step, so that every undo takes something back.
-function decide(item, verdict, tail) {
-  const step = { key: item.key, verdict, tail: data.names[tail] };
-  journal.change((steps) => {
-    if (JSON.stringify(journal.latest.get(item.key)) !== JSON.stringify(step)) steps.push(step);
+const isAccepted = (item) => decisionOn(item)?.verdict === "accepted";
+const choiceOn = (item) => (isAccepted(item) ? decisionOn(item) : item.draft);
+
+// A decision's `rows`, the new `term` that it places, and the other new terms that it `needs`.
+// Whatever it does not take of the offer is rejected.
+function recordOf(item, { verdict, ...choice }) {
+  const offer = changesOf(item, { tail: item.offered, leaves: [], children: [] });
+  const taken = verdict === "accepted" ? changesOf(item, choice) : [];
+  const isTaken = (change) => taken.some((one) => factKey(one) === factKey(change));
+  const row = (decision) => ({ action, head, relation, tail }) => ({
+    action, decision, ...factCells(head, relation, tail), definition: isNew(head) ? data.definitions[head] : undefined,
+    why: head === item.head && tail === choice.tail && tail !== item.offered ? "Chosen in review." : item.why,
   });
+  return {
+    rows: [...offer.filter((one) => !isTaken(one)).map(row("rejected")), ...taken.map(row("accepted"))],
+    term: taken.length && isNew(item.head) ? data.names[item.head] : undefined,
+    needs: taken.length ? idsOf(newTermsIn(item, choice)) : [],
+    id: choice.id,
+  };
 }
+
+function decide(item, verdict, choice) {
+  const record = verdict && recordOf(item, { ...choice, verdict });
+  const chosen = verdict === "accepted"
+    && { tail: data.names[choice.tail], leaves: idsOf(choice.leaves), children: idsOf(choice.children) };
+  journal.add({ key: item.key, verdict, ...chosen, ...record });
+}
+
+// The decisions that other pages of these facts have stored, and no card here shows.
+function foreignDecisions() {
+  const isShown = ({ key }) => itemOf.has(key) && decisionOn(itemOf.get(key));
+  return [...journal.latest.values()].filter((step) => step.verdict && !isShown(step))
+    .map((step) => ({ needs: [], ...step, rows: storedRows(step) }));
+}
+
+// Every decision on these facts, with its key and its record. Those of this page have their `item`.
+const allDecisions = () => [
+  ...queue.filter(decisionOn).map((item) => ({ key: item.key, item, ...recordOf(item, decisionOn(item)) })), ...foreignDecisions()];
 
 const lastStep = (items) => journal.steps.findLastIndex(({ key }) => items.includes(itemOf.get(key)));
 
@@ -60,41 +73,4 @@ function undo(items) {
     if (lastStep(items) >= 0) item = itemOf.get(steps.splice(lastStep(items), 1)[0].key);
   });
   return item;
-}
-
-const isStated = (head, relation, tail) => otherEnds(slotOf(relation), HEAD, head).includes(tail);
-
-// An entity that is named by its path has room for only this parent.
-const pathParentOf = (entity) => parentsOf(entity).find((one) => data.names[entity].startsWith(`${data.names[one]} > `));
-
-// What giving the item this tail does to the data. Without a tail, a doubted fact is only removed.
-function changesOf({ head, relation, stated: doubted, offers }, tail) {
-  const old = doubted ?? (slotOf(relation) || pathParentOf(head) === tail ? undefined : pathParentOf(head));
-  const change = (action, from, to) => (to !== undefined && isStated(from, relation, to) === (action === "remove")
-    ? [{ action, head: from, relation, tail: to }] : []);
-  const children = offers.find((offer) => offer.tail === tail)?.children ?? [];
-  return [
-    ...change("remove", head, old), ...change("add", head, tail),
-    ...children.flatMap((child) => [...change("remove", child, tail), ...change("add", child, head)]),
-  ];
-}
-
-// One row a change. Another parent rejects the one that was offered, and where two items share a
-// change, accepting wins.
-function decidedChanges() {
-  const rows = new Map();
-  const add = (change, decision, why) => {
-    const key = JSON.stringify(change);
-    if (rows.get(key)?.decision !== "accepted") rows.set(key, { ...change, decision, why });
-  };
-  for (const item of queue.filter(decisionOn)) {
-    const { verdict, tail } = decisionOn(item);
-    const offered = item.offers[0]?.tail;
-    const offer = changesOf(item, offered).filter((one) => one.head === item.head && [item.stated, offered].includes(one.tail));
-    for (const change of offer) add(change, "rejected", item.why);
-    for (const change of verdict === "accepted" ? changesOf(item, tail) : []) {
-      add(change, verdict, tail === offered || change.tail !== tail ? item.why : "Chosen in review.");
-    }
-  }
-  return [...rows.values()];
 }

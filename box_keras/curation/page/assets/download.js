@@ -12,27 +12,31 @@ function download(name, columns, rows) {
   URL.revokeObjectURL(href);
 }
 
-const factCells = (head, relation, tail) => ({
-  head: data.names[head], relation, tail: data.names[tail], head_label: data.labels[head], tail_label: data.labels[tail],
-});
+// One row a change. Where two decisions share one, accepting wins. One that waits for a new term is
+// left undecided, so that no term enters the data as the mere parent of another.
+function decidedRows() {
+  const { decisions, placed, waiting } = currentOutcome();
+  const rows = new Map();
+  for (const { key, rows: own } of decisions) {
+    for (const row of own.filter((one) => rows.get(factKey(one))?.decision !== "accepted")) {
+      const decision = waiting.has(key) && row.decision === "accepted" ? "" : row.decision;
+      rows.set(factKey(row), { ...row, decision, head: placed.get(row.head) ?? row.head, tail: placed.get(row.tail) ?? row.tail });
+    }
+  }
+  return [...rows.values()];
+}
 
 // Earlier rejections are handed on, so that the newest file is the only one that an audit needs.
 function downloadDecisions() {
   const columns = ["action", "head", "relation", "tail", "decision", "head_label", "tail_label", "definition", "why"];
-  const rows = decidedChanges().map((row) => ({
-    ...row, ...factCells(row.head, row.relation, row.tail),
-    definition: row.head >= firstNew ? data.definitions[row.head] : "",
-  }));
-  const earlier = data.review.rejected
-    .filter((old) => !rows.some((row) => Object.keys(old).every((column) => row[column] === old[column])))
-    .map((old) => ({ ...old, decision: "rejected", why: "Rejected in an earlier review." }));
-  download("decisions.csv", columns, [...rows, ...earlier]);
+  const earlier = earlierRejections().map((row) => ({ ...row, why: "Rejected in an earlier review." }));
+  download("decisions.csv", columns, [...decidedRows(), ...earlier]);
 }
 
 function downloadList(name, items) {
   const columns = ["kind", "head", "relation", "tail", "instead", "head_label", "tail_label", "score", "why"];
-  download(`${name}.csv`, columns, items.map(({ kind, head, relation, stated: old, offers, score, why }) => ({
-    kind, why, ...factCells(head, relation, old ?? offers[0].tail), score: probability(score),
-    instead: (old !== undefined && data.names[offers[0]?.tail]) || "",
+  download(`${name}.csv`, columns, items.map(({ kind, head, relation, stated: old, offered, score, why }) => ({
+    kind, why, ...factCells(head, relation, old ?? offered), score: probability(score),
+    instead: old === undefined ? "" : data.names[offered],
   })));
 }

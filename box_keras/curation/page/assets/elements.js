@@ -20,6 +20,7 @@ const section = (title, ...children) => el("section", {}, el("h2", {}, title), .
 const button = (text, click, more = {}) => el("button", { type: "button", click, ...more }, text);
 
 const whole = (count) => count.toLocaleString("en");
+const few = (texts, many, most = 3) => (texts.length > most ? `${whole(texts.length)} ${many}` : texts.join("; "));
 const percent = (value) => value.toFixed(2);
 function probability(value) {
   const p = Number(value.toPrecision(6)); // the digits that `query` prints
@@ -32,7 +33,7 @@ const addressOf = (entity) => address("entity", entity);
 
 function idOf(entity) {
   if (bare.has(entity)) return [" ", el("small", {}, "defined elsewhere")];
-  const differs = nameOf(entity) !== data.names[entity];
+  const differs = entity < firstNew && nameOf(entity) !== data.names[entity];
   return differs ? [" ", el("small", { class: "id" }, el("bdi", {}, data.names[entity]))] : [];
 }
 
@@ -42,8 +43,9 @@ function link(entity) {
   return el("span", {}, named, idOf(entity));
 }
 
-const sentence = (head, relation, tail) =>
-  [link(head), " ", el("span", { class: "relation" }, relation), " ", link(tail)];
+const actionWord = (action) => el("span", { class: action }, action);
+const relationWord = (relation) => el("span", { class: "relation" }, relation);
+const sentence = (head, relation, tail) => [link(head), " ", relationWord(relation), " ", link(tail)];
 
 // Fills `body` with `first` rows, and with more at each press of the button that it returns.
 // `lengthen.get(body)(length)` does the same from a script.
@@ -79,7 +81,8 @@ const once = (action) => (event) => event.repeat || event.detail > 1 || action()
 
 // Calls the action that a key names, unless the key is typed into a field or is the browser's.
 const onKeys = (actions) => (event) => {
-  const isTaken = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog");
+  const isTaken = event.ctrlKey || event.metaKey || event.altKey
+    || event.target.closest("input:not([type=checkbox]), select, dialog");
   if (isTaken || !Object.hasOwn(actions, event.key)) return;
   event.preventDefault();
   actions[event.key](event);

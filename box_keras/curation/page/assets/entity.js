@@ -25,23 +25,25 @@ function remarks(row, slot, end, entity) {
 function factList(slot, end, entity) {
   const { name } = about.relations[slot];
   const own = statedFacts(slot, end, entity).sort((a, b) => byName(nameOf(a.other), nameOf(b.other)));
-  const lists = LISTS[end].map((kind) => listOf(kind, slot, entity));
-  if (!slot && end === HEAD && entity >= about.boxed) lists.push(unscoredAncestors(entity));
+  const lists = entity < about.boxed ? LISTS[end].map((kind) => listOf(kind, slot, entity)) : [unscoredList(slot, end, entity)];
   const rows = own.concat(...lists.map((list) => list.rows));
   const count = lists.reduce((sum, list) => sum + list.count, own.length);
   if (slot && !count) return null;
   const cut = count > rows.length ? `; the stated and the nearest ${whole(rows.length - own.length)} others are listed` : "";
+  const isPartial = slot > 0 && end === TAIL && entity >= about.boxed && about.shown < about.entities;
   const cells = (row) => [link(row.other), row.p === undefined ? "" : probability(row.p), remarks(row, slot, end, entity)];
   return el("section", { "data-kind": LISTS[end][0], "data-relation": name },
     el("h2", {}, `${listTitle(slot, end)} `,
-      el("small", {}, `${end === HEAD ? `this ${name} …` : `… ${name} this`} (${whole(count)}${cut})`)),
+      el("small", {}, `${end === HEAD ? `this ${name} …` : `… ${name} this`} (${isPartial ? "at least " : ""}${whole(count)}${cut})`)),
     count ? table(["Entity", "Probability", "Remark"], rows, cells, Math.min(Math.max(own.length, 15), 200))
       : paragraph("None."));
 }
 
-function unscoredAncestors(entity) {
-  const direct = new Set([entity, ...parentsOf(entity)]);
-  const rows = [...lineageOf(entity)].filter((one) => !direct.has(one)).map((other) => ({ other, isTrue: true }));
+// Without the model's answers, the list has what the stated facts imply. Descendants are in no list.
+function unscoredList(slot, end, entity) {
+  const direct = new Set([entity, ...otherEnds(slot, end, entity)]);
+  const implied = slot || end === HEAD ? [...impliedEnds(slot, end, entity).keys()] : [];
+  const rows = implied.filter((one) => !direct.has(one)).map((other) => ({ other, isTrue: true }));
   return { rows, count: rows.length };
 }
 

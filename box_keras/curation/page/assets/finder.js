@@ -1,5 +1,5 @@
 // The search box, in the header and in the dialog that asks for an entity.
-const MOST_RESULTS = 50;
+const MORE_RESULTS = 50;
 
 // Says why an entity was found, if its own name does not, and where it is.
 function hint(entity, text) {
@@ -19,9 +19,10 @@ function finder({ ids, label, pick, allows = () => true, offers = [] }) {
   });
   const results = el("ul", { id: ids[1], role: "listbox", "aria-label": "Matching entities", tabindex: -1 });
   const found = el("p", { id: ids[2], class: "faint", role: "status" });
+  const more = button("Show more", () => listUpTo(results.childElementCount + MORE_RESULTS), { tabindex: -1 });
   const keepOpen = (event) => event.preventDefault(); // a click would take the focus first
-  const popup = el("div", { class: "popup", hidden: "", mousedown: keepOpen }, results, found);
-  let matches = [];
+  const popup = el("div", { class: "popup", hidden: "", mousedown: keepOpen }, results, el("div", { class: "bar" }, found, more));
+  let [matches, remark] = [[], undefined];
   let chosen = 0;
 
   function reveal(isOpen) {
@@ -30,23 +31,33 @@ function finder({ ids, label, pick, allows = () => true, offers = [] }) {
   }
 
   function choose(at) {
-    chosen = matches.length && (at + matches.length) % matches.length;
+    chosen = at < 0 ? results.childElementCount - 1 : at % (matches.length || 1);
+    if (chosen >= results.childElementCount) listUpTo(chosen + MORE_RESULTS);
     [...results.children].forEach((item, own) => item.setAttribute("aria-selected", own === chosen));
     input.setAttribute("aria-activedescendant", results.children[chosen]?.id ?? "");
     results.children[chosen]?.scrollIntoView({ block: "nearest" });
   }
 
+  function listUpTo(length) {
+    const text = input.value.trim();
+    for (let at = results.childElementCount; at < Math.min(length, matches.length); at++) {
+      const entity = matches[at];
+      results.append(el("li", { id: `${ids[1]}-${at}`, role: "option", click: () => pick(entity) },
+        el("bdi", {}, nameOf(entity)), idOf(entity), text ? hint(entity, text) : el("small", {}, ` · ${offers[at][1]}`)));
+    }
+    more.hidden = length >= matches.length;
+    const count = `${whole(matches.length)} found${more.hidden ? "" : `, ${whole(length)} shown`}`;
+    found.textContent = matches.length ? [remark, count].join(" ").trim() : remark ?? "No entity on this page has that name.";
+    found.hidden = !text;
+  }
+
   function search() {
     const text = input.value.trim();
-    const all = text ? matching(text).filter(allows) : offers.map(([entity]) => entity);
-    matches = all.slice(0, MOST_RESULTS);
-    results.replaceChildren(...matches.map((entity, at) =>
-      el("li", { id: `${ids[1]}-${at}`, role: "option", click: () => pick(entity) },
-        el("bdi", {}, nameOf(entity)), idOf(entity),
-        text ? hint(entity, text) : el("small", {}, ` · ${offers[at][1]}`))));
-    found.textContent = all.length ? `${whole(all.length)} found` : "No entity on this page has that name.";
-    found.hidden = !text;
-    reveal(text !== "" || all.length > 0);
+    const result = text ? matching(text) : { entities: offers.map(([entity]) => entity) };
+    [matches, remark] = [result.entities.filter(allows), result.remark];
+    results.replaceChildren();
+    listUpTo(MORE_RESULTS);
+    reveal(text !== "" || matches.length > 0);
     choose(0);
   }
 

@@ -3,32 +3,40 @@ const main = document.getElementById("main");
 const pageTitle = document.getElementById("title").textContent;
 let visit; // aborted when another view is shown
 
-function entityNamed(part) {
+function decoded(part) {
   try {
-    return numberOf.get(decodeURIComponent(part));
+    return decodeURIComponent(part);
   } catch {
-    return undefined; // a garbled address
+    return part; // a garbled address
   }
 }
 
+// A bookmark may have an id that has since become obsolete, or another entity's alternative id.
+function notFoundView(id) {
+  const { entities, remark } = entitiesWithId(id);
+  return [heading("Not on this page"), paragraph(remark ?? "No entity here has that id. Try the search."),
+    el("ul", {}, entities.map((entity) => el("li", {}, link(entity))))];
+}
+
 function viewAt(name, parts) {
-  const [one, other] = parts.map(entityNamed);
+  const [one, other] = parts.map((id) => numberOf.get(id));
   if (Object.hasOwn(QUEUES, name)) return reviewView(name, visit.signal);
+  if (name === "earlier") return earlierView(() => { leave(); arrive(); });
   if (name === "errors") return errorsView();
   if (name === "entity" && one < about.shown) return entityView(one);
   if (name === "why" && one !== undefined && other !== undefined) return whyView(one, other);
-  if (!parts.length) return overview();
-  return [heading("Not on this page"), paragraph("No entity here has that id. Try the search.")];
+  return parts.length ? notFoundView(parts[0]) : overview();
 }
 
 function showView() {
   const [name, ...parts] = (location.hash.slice(1) || "overview").split("/");
   visit?.abort();
   visit = new AbortController();
+  document.querySelector("dialog")?.remove(); // it belongs to the view that is left
   main.replaceChildren();
-  fill(main, {}, [viewAt(name, parts)]);
+  fill(main, {}, [viewAt(name, parts.map(decoded))]);
   for (const tab of document.querySelectorAll("nav a")) {
-    const isAbove = tab.hash === "#review" && !main.contains(tab) && Object.hasOwn(QUEUES, name);
+    const isAbove = tab.hash === "#review" && !main.contains(tab) && main.querySelector(".review");
     if (tab.hash === `#${name}` || isAbove) tab.setAttribute("aria-current", "page");
     else tab.removeAttribute("aria-current");
   }

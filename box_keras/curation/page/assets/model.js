@@ -7,8 +7,8 @@ const bare = new Set(data.bare); // they have no text, where nearly all others h
 
 // The new terms are numbered last.
 const firstNew = data.names.length;
-for (const { id, label, definition } of data.review.terms) {
-  data.names.push(id);
+for (const { name, label, definition } of data.review.terms) {
+  data.names.push(name);
   data.labels.push(label);
   data.definitions.push(definition);
 }
@@ -49,9 +49,34 @@ function reachedFrom(entity, next) {
 }
 const lineageOf = (entity) => reachedFrom(entity, parentsOf);
 
+// Walks the containment graph of graphs/joint.py from an entity at this end of a fact, the nearest
+// first. A step goes along the first relation, or along the one that is asked: once, or any number
+// of times if it is transitive. Returns the last step to each other end that the facts imply.
+function impliedEnds(slot, end, start) {
+  const reached = [new Map(), new Map()]; // before and after a step along the asked relation
+  const steps = [{ entity: start, side: 0 }];
+  reached[0].set(start, steps[0]);
+  for (const from of steps) {
+    const goesAlong = slot && (!from.side || about.relations[slot].transitive);
+    for (const by of goesAlong ? [slot, 0] : [0]) {
+      const side = by ? 1 : from.side;
+      for (const entity of otherEnds(by, end, from.entity).filter((one) => !reached[side].has(one))) {
+        steps.push({ entity, side, by, from });
+        reached[side].set(entity, steps.at(-1));
+      }
+    }
+  }
+  return reached[slot ? 1 : 0];
+}
+
+// For each relation, the row of each entity's box. Beyond `about.boxed`, only some have one.
+const boxRows = about.relations.map(() => new Map());
+const boxSlots = read(data.boxes.slots);
+read(data.boxes.entities).forEach((entity, row) => boxRows[boxSlots[row]].set(entity, row));
+
 function boxOf(entity, slot) {
-  const start = (slot * about.boxed + entity) * 2 * about.dim;
-  const corners = read(data.boxes, start, start + 2 * about.dim);
+  const start = boxRows[slot].get(entity) * 2 * about.dim;
+  const corners = read(data.boxes.corners, start, start + 2 * about.dim);
   return { lower: corners.slice(0, about.dim), upper: corners.slice(about.dim) };
 }
 

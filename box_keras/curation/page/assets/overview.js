@@ -4,7 +4,7 @@ function partNotice() {
   const part = about.root === null ? "the upper levels" : `the branch of ${about.root}`;
   const plain = about.shown - about.boxed;
   return notice(`This page has the boxes of ${whole(about.boxed)} of ${whole(about.entities)} entities, from ${part}. `,
-    plain ? [`Another ${whole(plain)} have their texts and stated facts. For their boxes, raise `, el("code", {}, "--max_entities"), ". "] : null,
+    plain ? [`Another ${whole(plain)} have their texts and the data's facts. For their boxes, raise `, el("code", {}, "--max_entities"), ". "] : null,
     about.shown < about.entities ? "Others are named without a link, and no finding about them is listed." : null);
 }
 
@@ -18,14 +18,21 @@ function trust(measures) {
     : `${checked} model accepts exactly what the data states or implies, so trust it as far as you trust the data.`;
 }
 
+// What the source has and the model lacks, and then what the model has and this page lacks.
 function leftOut() {
-  if (about.leftOut === null) {
-    return paragraph("This model does not record what was left out of its data, such as other relations. ",
-      el("code", {}, "box-keras describe"), " lists that for any file.");
-  }
-  const rows = Object.entries(about.leftOut);
-  return rows.length ? table(["In the file, but not in the model", "Count"], rows, ([what, count]) => [what, whole(count)])
-    : paragraph("Nothing.");
+  const cells = ([what, count]) => [what, count === null ? "not counted" : whole(count)];
+  const counted = (title, rows) => rows.length > 0 && table([title, "Count"], rows, cells);
+  const cut = [
+    [about.root === null ? "entities of the lower levels" : `entities outside the branch of ${about.root}, or deep in it`,
+      about.entities - about.shown],
+    ["boxes and probabilities of the lower levels", about.shown - about.boxed],
+  ].filter(([, count]) => count);
+  return [
+    about.leftOut === null && paragraph("This model does not record what was left out of its data, such as other relations. ",
+      el("code", {}, "box-keras describe"), " lists that for any file."),
+    counted("In the source, but not in the model", about.leftOut ?? []), counted("In the model, but not on this page", cut),
+    about.leftOut?.length === 0 && !cut.length && paragraph("Nothing."),
+  ];
 }
 
 function measurements({ all_pairs: allPairs, test, holdout }) {
@@ -62,7 +69,7 @@ function overview() {
       `New entities: ${whole(extension.added)}. Retired entities: ${whole(extension.retired)}.`) : null,
     el("p", { id: "trust" }, trust(Object.values(about.metrics.all_pairs))),
     partNotice(),
-    section("To review", auditNotice(), queueTabs()),
+    section("To review", auditNotice(), queueTabs(), data.review.audited && !queue.length && paragraph(whyEmpty("review"))),
     section("Start at the top",
       table(["Entity", "Children"], roots, (one) => [link(one), whole(childCount(one))], 12),
       roots.some((one) => bare.has(one)) ? aside(`“Defined elsewhere”: ${BARE}`) : null),

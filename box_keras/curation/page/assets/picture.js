@@ -1,11 +1,11 @@
 // The zoomable picture of an entity's box among its neighbours.
 const WIDTH = Math.max(Math.min(innerWidth - 32, 780), 300); // so that its text keeps its size on a phone
 const [HEIGHT, MARGIN, ZOOM_STEP] = [Math.min(WIDTH, 480), 14, 1.5];
+const TREMOR = 6; // pixels
 
 function picture(entity) {
   const boxes = neighbourhood(entity);
-  const project = projector(boxes);
-  const dims = bestDims(project);
+  const dims = bestDims(boxes);
   const caption = el("div");
   const svg = shape("svg", {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`, tabindex: 0, role: "group",
@@ -25,9 +25,9 @@ function picture(entity) {
   }
 
   function layOut() {
-    const scene = project(dims);
-    placed = rectangles(scene.boxes, dims, scale);
-    caption.replaceChildren(legend(scene.boxes), caveats(scene, boxes, scale));
+    placed = arranged(projected(boxes, dims), dims, scale);
+    const drawn = boxes.filter((box) => placed.some((one) => one.box === box));
+    caption.replaceChildren(legend(drawn), tally(entity, drawn), caveats(drawn, boxes, dims, scale), softEdges(drawn) || "");
     fit(placed);
   }
 
@@ -74,12 +74,34 @@ function picture(entity) {
     controls, svg, caption, aside("Hold Ctrl and scroll to zoom, and drag to move. Keys: + − 0 1 and the arrows."));
 }
 
-function caveats({ boxes, overlaps }, wanted, scale) {
-  const few = (texts, many) => (texts.length > 3 ? `${texts.length} ${many}` : texts.join("; "));
-  const omitted = wanted.filter((box) => !boxes.includes(box)).map((box) => box.text);
-  const pairs = overlaps.map(([a, b]) => `${a.text} and ${b.text}`);
-  return aside("A box drawn inside another lies inside it in every dimension. ",
-    omitted.length ? `Left out, as these two dimensions would nest them falsely: ${few(omitted, "boxes")}. ` : null,
+// Says how many of the entity's relatives are drawn.
+function tally(entity, drawn) {
+  const siblings = new Set(parentsOf(entity).flatMap(childrenOf));
+  siblings.delete(entity);
+  const counts = [[parentsOf(entity), "parent", "parents"], [childrenOf(entity), "child", "children"], [[...siblings], "sibling", "siblings"]]
+    .filter(([some]) => some.length).map(([some, one, many]) => {
+      const count = drawn.filter((box) => !box.slot && some.includes(box.entity)).length;
+      if (some.length === 1) return `${count ? "" : "not "}its ${one}`;
+      return `${count < some.length ? `${count || "none"} of ` : ""}its ${whole(some.length)} ${many}`;
+    });
+  return aside(counts.length > 0 && `Drawn: ${counts.join(", ")}.`);
+}
+
+function softEdges(drawn) {
+  const outside = drawn.flatMap((box) => drawn.filter((other) => box.belongs.has(other) && !box.inside.has(other))
+    .map((other) => `${box.text} in ${other.text}`));
+  return (about.isTrained || outside.length > 0) && aside("A trained model's edges are soft, and the lines mark where they fade. " +
+    "So a box may stick out of another, or lie just beside it, while the model accepts the fact. ",
+  outside.length > 0 && `Accepted, though not wholly inside: ${few(outside, "pairs of boxes")}. `,
+  "Go by the probabilities in the lists.");
+}
+
+function caveats(drawn, wanted, dims, scale) {
+  const omitted = wanted.filter((box) => !drawn.includes(box)).map((box) => box.text);
+  const pairs = seemingOverlaps(drawn, dims).filter(([a, b]) => !a.belongs.has(b) && !b.belongs.has(a))
+    .map(([a, b]) => `${a.text} and ${b.text}`);
+  return aside(`A box drawn inside another lies inside it in every dimension${about.isTrained ? ", or the model accepts that" : ""}. `,
+    omitted.length ? `Left out, as they would seem to hold or lie in an unrelated box: ${few(omitted, "boxes")}. ` : null,
     pairs.length ? `Apart, though they seem to overlap: ${few(pairs, "pairs of boxes")}. ` : null,
     scale === "rank" ? "The rank scale keeps only the order of the edges: size means nothing." : null);
 }
@@ -110,7 +132,7 @@ function labels(drawn) {
     taken.push({ top, left, right: left + width });
     const weight = box.role === "named" ? "bold" : "normal";
     const text = shape("text", { x: left, y: top, fill: ROLES[box.role], "font-weight": weight }, box.text);
-    return [shape("a", { href: addressOf(box.entity), tabindex: -1 }, text)];
+    return [box.entity < about.shown ? shape("a", { href: addressOf(box.entity), tabindex: -1 }, text) : text];
   });
 }
 
@@ -133,8 +155,17 @@ function listen(svg, keys, move) {
     const { left, top } = svg.getBoundingClientRect();
     move(1.2 ** -Math.sign(event.deltaY), share(event.clientX - left, event.clientY - top));
   }, { passive: false });
+  // A drag redraws the labels, and so loses a click on one. It begins only past a hand's tremor.
+  let last;
+  svg.addEventListener("pointerdown", (event) => { last = event; });
+  svg.addEventListener("dragstart", (event) => event.preventDefault());
   svg.addEventListener("pointermove", (event) => {
-    if (event.buttons !== 1 || !(event.movementX || event.movementY)) return;
-    move(1, undefined, share(-event.movementX, -event.movementY));
+    if (event.buttons !== 1) last = undefined;
+    if (!last) return;
+    const [x, y] = [last.clientX - event.clientX, last.clientY - event.clientY];
+    if (last.type === "pointerdown" && Math.hypot(x, y) < TREMOR) return;
+    svg.setPointerCapture(event.pointerId);
+    last = event;
+    move(1, undefined, share(x, y));
   });
 }

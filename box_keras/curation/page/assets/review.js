@@ -1,7 +1,7 @@
 // The review queue, whole or of one kind, worked through by mouse or by key.
 const QUEUES = { review: "Review", wrong: "Wrong facts", missing: "Likely missing", new: "New terms" };
-const itemsOf = (name) => (name === "review" ? [...queue].sort((a, b) => b.score - a.score)
-  : queue.filter(({ kind }) => kind === name));
+const itemsOf = (name, asked) => (name === "review" ? [...asked].sort((a, b) => b.score - a.score)
+  : asked.filter(({ kind }) => kind === name));
 
 function auditNotice() {
   if (data.review.audited) return data.review.notes.length ? notice(data.review.notes.join(" ")) : null;
@@ -9,14 +9,46 @@ function auditNotice() {
     el("code", {}, "box-keras report --audit"), ", or in Python with ", el("code", {}, "findings=box_keras.audit(space)"), ".");
 }
 
+// An empty list is an answer too, and this says which.
+function whyEmpty(name) {
+  if (name !== "new" && data.review.outside) {
+    return `Nothing to review here. Findings about entities that this page lacks: ${whole(data.review.outside)}.`;
+  }
+  if (itemsOf(name, queue).length) return "Nothing is left to review.";
+  if (name === "new" || !data.review.audited) return "Nothing to review.";
+  const what = { review: "wrong or missing", wrong: "wrong", missing: "missing" }[name];
+  return `Nothing cleared the audit's score, so there is nothing to review: no fact is likely enough to be ${what}.`;
+}
+
+function inPlaceNotice() {
+  const names = queue.filter(isInPlace).map(({ head }) => nameOf(head));
+  return names.length > 0 && aside(`In the data already, below the proposed parent: ${few(names, "terms", 10)}.`);
+}
+
 function queueTabs() {
-  const names = Object.keys(QUEUES).filter((name) => name !== "new" || itemsOf(name).length);
-  return el("nav", { "aria-label": "Queues" }, names.map((name) =>
-    el("a", { href: `#${name}` }, `${name === "review" ? "All" : QUEUES[name]} (${whole(itemsOf(name).length)})`)));
+  const [asked, elsewhere] = [askedItems(), decidedElsewhere().length];
+  const tab = (name, title, count) => el("a", { href: `#${name}` }, `${title} (${whole(count)})`);
+  const names = Object.keys(QUEUES).filter((name) => name !== "new" || itemsOf(name, queue).length);
+  return el("nav", { "aria-label": "Queues" },
+    names.map((name) => tab(name, name === "review" ? "All" : QUEUES[name], itemsOf(name, asked).length)),
+    elsewhere > 0 && tab("earlier", "Decided elsewhere", elsewhere));
+}
+
+// What the download will not do as the cards say. A removal that is taken back can leave an
+// accepted change in a cycle.
+function troubles(outcome) {
+  const heads = (isAmiss) => few(outcome.decisions.filter(isAmiss).map(({ rows }) => rows[0].head_label || rows[0].head), "items");
+  const closing = heads(({ item }) => item && isAccepted(item) && cycleObjection(item, choiceOn(item), outcome));
+  const waiting = heads(({ key }) => outcome.waiting.has(key));
+  return [
+    closing && `The changes accepted for ${closing} make a cycle, which apply will refuse.`,
+    waiting && `The changes for ${waiting} need a new term that is not accepted, and are downloaded as undecided.`,
+    !journal.isKept && "This browser does not keep decisions. Download them before you leave.",
+  ].filter(Boolean);
 }
 
 function keyHelp() {
-  const keys = { a: "accept", r: "reject", p: "another parent", u: "undo", j: "next", k: "previous", d: "download" };
+  const keys = { a: "accept", r: "reject", p: "another parent", x: "only remove", u: "undo", j: "next", k: "previous", d: "download" };
   return el("p", { class: "faint keys" }, Object.entries(keys).map(([key, text]) => [el("kbd", {}, key), ` ${text} \u2003`]));
 }
 
@@ -27,13 +59,12 @@ function isInSight(card) {
 
 // Its keys work anywhere on the page, until `signal` says that the view is gone.
 function reviewView(name, signal) {
-  const items = itemsOf(name);
+  const items = itemsOf(name, askedItems());
   const cards = el("div");
   const status = el("span", { role: "status" });
-  const unkept = notice("This browser does not keep decisions. Download them before you leave.");
-  const cyclic = notice();
+  const alerts = el("div", { class: "alerts" });
   const undoButton = button("Undo last", undoLast);
-  let accepted = acceptedChanges();
+  let outcome = currentOutcome();
   let current = Math.max(items.findIndex((item) => !decisionOn(item)), 0);
 
   function mark(at) {
@@ -50,30 +81,32 @@ function reviewView(name, signal) {
     cards.children[at].scrollIntoView({ block: "nearest" });
   }
 
-  // A removal that is taken back can leave an accepted change in a cycle.
   function showStatus() {
-    const closing = queue.filter((item) => isAccepted(item) && cycleWarning(item, tailOf(item), accepted));
-    cyclic.textContent = `The changes accepted for ${closing.map(({ head }) => nameOf(head)).join("; ")} make a cycle, ` +
-      "which apply will refuse.";
-    cyclic.hidden = !closing.length;
+    alerts.replaceChildren(...troubles(outcome).map((text) => notice(text)));
     status.textContent = `${whole(items.filter(decisionOn).length)} of ${whole(items.length)} decided`;
     undoButton.disabled = lastStep(items) < 0;
-    unkept.hidden = journal.isKept;
   }
 
   function showDecisions() {
-    accepted = acceptedChanges();
-    [...cards.children].forEach((card, at) => fillCard(card, items[at], actions, accepted));
+    outcome = currentOutcome();
+    [...cards.children].forEach((card, at) => fillCard(card, items[at], actions, outcome));
     showStatus();
   }
 
-  // A change that would close a cycle stays as it is, and its card says why.
-  function settle(item, verdict, tail) {
-    const isRefused = verdict === "accepted" && cycleWarning(item, tail);
-    if (!isRefused) decide(item, verdict, tail);
+  // An item whose choice meets an objection stays as it is, and its card says why.
+  function settle(item, verdict, choice = item.draft) {
+    const isRefused = verdict === "accepted" && objectionTo(item, choice, outcome);
+    if (!isRefused) decide(item, verdict, choice);
     showDecisions();
     goTo(items.indexOf(item));
     if (verdict && !isRefused) goTo(items.findIndex((one, at) => at > current && !decisionOn(one)));
+  }
+
+  function amend(item, part) {
+    const choice = { ...choiceOn(item), ...part };
+    if (!isAccepted(item)) item.draft = choice;
+    else if (!objectionTo(item, choice, outcome)) decide(item, "accepted", choice);
+    showDecisions();
   }
 
   function undoLast() {
@@ -83,22 +116,24 @@ function reviewView(name, signal) {
   }
 
   const actions = {
-    accept: (item) => settle(item, "accepted", item.offers[0]?.tail),
+    accept: (item) => settle(item, "accepted", choiceOn(item).tail === item.offered ? choiceOn(item) : item.draft),
     reject: (item) => settle(item, "rejected"),
-    other: (item) => askForParent(item, (tail) => settle(item, "accepted", tail)),
+    other: (item) => askForParent(item, (choice) => settle(item, "accepted", choice)),
+    remove: (item) => item.kind === "wrong" && settle(item, "accepted", { ...item.draft, tail: undefined }),
+    amend,
     clear: (item) => settle(item, null),
   };
   // A key decides nothing unseen: it first brings the card into sight.
   const onCurrent = (action) => once(() => (items.length && isInSight(cards.children[current])
     ? action(items[current]) : goTo(current)));
   document.addEventListener("keydown", onKeys({
-    a: onCurrent(actions.accept), r: onCurrent(actions.reject), p: onCurrent(actions.other), u: once(undoLast),
-    j: () => goTo(current + 1), k: () => goTo(current - 1), d: once(downloadDecisions),
+    a: onCurrent(actions.accept), r: onCurrent(actions.reject), p: onCurrent(actions.other), x: onCurrent(actions.remove),
+    u: once(undoLast), j: () => goTo(current + 1), k: () => goTo(current - 1), d: once(downloadDecisions),
   }), { signal });
   addEventListener("storage", showDecisions, { signal });
 
   const cardAt = (at) =>
-    fillCard(el("article", { class: "card", tabindex: -1, focusin: () => mark(at) }), items[at], actions, accepted);
+    fillCard(el("article", { class: "card", tabindex: -1, focusin: () => mark(at) }), items[at], actions, outcome);
   const more = showMore(cards, [...items.keys()], cardAt, current + 20);
   mark(current);
   showStatus();
@@ -106,9 +141,10 @@ function reviewView(name, signal) {
     heading(QUEUES[name]),
     paragraph("A score estimates the probability that a fact is wrong, or that it belongs in the data. " +
       "This browser keeps your decisions. Download them for ", el("code", {}, "box-keras apply"), " or ", el("code", {}, "extend"), "."),
-    name === "new" ? null : auditNotice(), about.shown < about.entities ? partNotice() : null, unkept, keyHelp(),
-    el("div", { class: "bar" }, queueTabs(), status, undoButton, button("Download decisions", downloadDecisions), cyclic),
+    name === "new" ? null : auditNotice(), about.shown < about.entities ? partNotice() : null,
+    ["review", "new"].includes(name) && inPlaceNotice(), items.length > 0 && keyHelp(),
+    el("div", { class: "bar" }, queueTabs(), status, undoButton, button("Download decisions", downloadDecisions), alerts),
     cards,
     items.length ? el("div", { class: "bar" }, more, button("Download this list", () => downloadList(name, items)))
-      : paragraph("Nothing to review."));
+      : el("p", { class: "empty" }, whyEmpty(name)));
 }

@@ -1,6 +1,7 @@
 // Finds entities by any of their names and ids, by words in any order, by a path or by an IRI.
 const PLAIN = { ł: "l", ø: "o", đ: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe" }; // NFKD keeps them
-const MOST_COMPARED = 2000; // with the upper steps of a path
+const SENSE = /\.[nvasr]\.\d\d$/; // as in crane.n.05
+const [ARROWS, SLASHES] = [/[>›»→]|::/, /[/#=\\|]/];
 
 const unaccented = (text) => text.normalize("NFKD").toLowerCase()
   .replace(/[\u0300-\u036f]/g, "").replace(/[łøđħıßæœ]/g, (letter) => PLAIN[letter]);
@@ -16,7 +17,7 @@ const searched = [...data.names.keys()]
   .map((entity) => ({ entity, length: nameOf(entity).length, children: childCount(entity) }))
   .sort((a, b) => a.length - b.length || b.children - a.children)
   .map(({ entity }) => {
-    const own = joined([nameOf(entity), data.names[entity]]);
+    const own = joined([nameOf(entity).replace(SENSE, ""), data.names[entity]]);
     return { entity, own, all: own + joined(otherNames(entity)) };
   });
 
@@ -40,20 +41,53 @@ function tiersOf(text) {
   return tiers;
 }
 
-// The last step names the entity, and the steps above it choose among namesakes.
-function alongPath(steps) {
-  const above = steps.slice(0, -1).map(folded);
-  const fit = (entity) => {
-    const names = [...lineageOf(entity)].slice(1).map((one) => folded(nameOf(one)));
-    return above.filter((step) => names.includes(step)).length;
-  };
-  return [].concat(...tiersOf(steps.at(-1))).slice(0, MOST_COMPARED)
-    .map((entity) => [fit(entity), entity]).sort((a, b) => b[0] - a[0]).map(([, entity]) => entity);
+// The descendants of some entities, each with how far down it is.
+function below(tops) {
+  const depths = new Map(tops.flatMap(childrenOf).map((child) => [child, 1]));
+  for (const [entity, depth] of depths) {
+    for (const child of childrenOf(entity)) if (!depths.has(child)) depths.set(child, depth + 1);
+  }
+  return depths;
 }
 
+// Each step names something below the one before. Those come first whose upper steps are whole
+// names, then the better names, and then the nearer.
+function alongPath(steps) {
+  const [first, ...rest] = steps.map(tiersOf);
+  const follow = (nTiers) => rest.reduce((above, tiers) => {
+    const depths = below(above.slice(0, nTiers).flat());
+    return tiers.map((tier) => tier.filter((one) => depths.has(one)).sort((a, b) => depths.get(a) - depths.get(b)));
+  }, first);
+  const [strict, loose] = [follow(2), follow(5)];
+  return [...strict.slice(0, 2), ...loose.slice(0, 2), ...strict, ...loose].flat();
+}
+
+const successorsOf = new Map(data.obsolete);
+const obsoleteIds = new Map(data.obsolete.map(([id]) => [folded(id), id]));
+
+// Where an id leads that no entity has as its own. A replacement may be obsolete in its turn.
+function entitiesWithId(text) {
+  const id = obsoleteIds.get(folded(text));
+  if (id === undefined) {
+    const entities = data.otherIds.flatMap((ids, entity) => (ids.includes(text) ? [entity] : []));
+    return { entities, remark: entities.length ? `${text} is now another id of:` : undefined };
+  }
+  const live = [...reachedFrom(id, (one) => successorsOf.get(one) ?? [])].filter((one) => !successorsOf.has(one));
+  const entities = live.map((one) => numberOf.get(one)).filter((entity) => entity < about.shown);
+  return { entities, remark: `${id} is obsolete. In its place, the data names ${live.join(", ") || "nothing"}.` };
+}
+
+// Returns the `entities`, the best first, and perhaps a `remark` on how they were found.
 function matching(text) {
-  const found = [].concat(...tiersOf(text));
   const path = text.trim().replace(/^<(.*)>$/, "$1");
-  const steps = path.split(/[>›»→]/.test(path) ? /[>›»→]/ : /[/#=\\|]/).filter(folded);
-  return found.length || !steps.length ? found : alongPath(steps);
+  const steps = path.split(ARROWS.test(path) ? ARROWS : SLASHES).filter(folded);
+  const isIri = /^\w+:\/\//.test(path);
+  const last = steps.at(-1) ?? "";
+  const id = [path, last].find((one) => obsoleteIds.has(folded(one)));
+  const old = id === undefined ? { entities: [] } : entitiesWithId(id);
+  const tiers = tiersOf(path);
+  const onPath = steps.length > 1 && !isIri ? alongPath(steps) : [];
+  const entities = [...new Set([...tiers.slice(0, 2), old.entities, onPath, ...tiers].flat())];
+  if (entities.length || old.remark || steps.length < 2) return { entities, remark: old.remark };
+  return { entities: tiersOf(last).flat(), remark: isIri ? undefined : `Nothing has that path. Searched for “${last.trim()}” alone.` };
 }

@@ -1,20 +1,9 @@
 // The chain of stated facts behind a fact.
 
-// A shortest path in the containment graph of graphs/joint.py, or null. A step goes up the first
-// relation, or along the one that is asked: once, or any number of times if it is transitive.
+// The fewest stated facts that imply this one, or null.
 function chainOf(head, slot, tail) {
-  const reached = new Map([[`0 ${head}`, { side: 0, entity: head }]]);
-  for (const from of reached.values()) {
-    const goesAlong = slot && (!from.side || about.relations[slot].transitive);
-    for (const by of goesAlong ? [slot, 0] : [0]) {
-      for (const entity of otherEnds(by, HEAD, from.entity)) {
-        const side = by || from.side;
-        if (!reached.has(`${side} ${entity}`)) reached.set(`${side} ${entity}`, { side, entity, by, from });
-      }
-    }
-  }
   const chain = [];
-  for (let step = reached.get(`${slot} ${tail}`); step?.from; step = step.from) {
+  for (let step = impliedEnds(slot, HEAD, head).get(tail); step?.from; step = step.from) {
     chain.push([step.from.entity, about.relations[step.by].name, step.entity]);
   }
   return chain.length ? chain.reverse() : null;
