@@ -21,8 +21,13 @@ from trainers.settings_flags import SETTINGS_FLAGS, flagged_settings
 CONFIGS = Path(__file__).parents[1] / "configs"
 PERCENTS, NUMBERS = (0, 10, 25, 50), (10, 20, 50, 100)
 
-_HEADLINES = ("hypernym_0_paper", "hypernym_0_annealed", "joint_0_paper", "joint_0_annealed")
-_HEADLINE_SEEDS = (0, 1, 2)
+# The cells that have several seeds, and how many. The annealed recipe's F1 varies the most.
+_HEADLINES = {
+    "hypernym_0_paper": 3,
+    "hypernym_0_annealed": 9,
+    "joint_0_paper": 3,
+    "joint_0_annealed": 3,
+}
 
 
 class Place(NamedTuple):
@@ -66,7 +71,8 @@ class Cell:
 
     @property
     def seeds(self) -> tuple[int, ...]:
-        return _HEADLINE_SEEDS if self.name in _HEADLINES else (self.settings.seed,)
+        count = _HEADLINES.get(self.name)
+        return tuple(range(count)) if count else (self.settings.seed,)
 
     @property
     def has_published_split(self) -> bool:

@@ -96,7 +96,7 @@ def _costs(runs: Runs, data: list[str]) -> str:
     for place in (Place(name, 0, method) for name in data for method in _METHODS):
         if records := runs.get(place):
             f1, best = (statistics.mean(r.all_pairs_f1[at] for r in records) for at in range(2))
-            seconds = statistics.mean(record.seconds for record in records)
+            seconds = min(record.seconds for record in records)  # other jobs only add to a time
             epochs = records[0].metrics["epochs_run"] + records[0].settings.get(
                 "pretrain_epochs", 0
             )
@@ -104,7 +104,7 @@ def _costs(runs: Runs, data: list[str]) -> str:
             rows.append([_title(place), *figures, f"{seconds:,.0f}", _machines(records)])
         elif place in runs:
             rows.append([_title(place), _NOT_RUN, *[""] * 4])
-    header = ["", "all-pairs F1", "at its own threshold", "epochs", "seconds", "on"]
+    header = ["", "all-pairs F1", "at its own threshold", "epochs", "least seconds", "on"]
     return _markdown(header, rows)
 
 
@@ -151,7 +151,9 @@ def _title(place: Place) -> str:
 
 
 def _machines(records: Sequence[RunRecord]) -> str:
-    return " or ".join(sorted({record.hardware for record in records}))
+    """Times from different releases are not comparable, so each names its own."""
+    found = {f"{record.hardware}, version {record.machine['box_keras']}" for record in records}
+    return " or ".join(sorted(found))
 
 
 def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
