@@ -54,7 +54,7 @@ def read_hierarchy(
     Args:
         source: A file, which may be compressed, a name such as `wordnet:joint`, or a pandas
             DataFrame or Series. An index is read too, unless it is integers without a name.
-        format: One of `options.FORMATS`.
+        format: Such as `csv`, `paths` or `turtle`, if the content misleads.
         columns: The role of columns, by header or by number from 1, or of JSON keys:
             `"child=2,parent=1"` or `{"id": "Code", "parent": "Above", "label": "Title"}`.
         header: Whether a table has a row of column names.

@@ -22,7 +22,8 @@ class BoxLinks(VersionedLayer):
     """Turns questions `(B, 2)` into a logit for each entity as the answer, `(B, n_entities)`.
 
     A question is an entity's id and a code: `2 * r` asks for its tails under relation `r`, and
-    `2 * r + 1` for its heads. `geometry.links` has the score. Train the layer with Keras's
+    `2 * r + 1` for its heads. Each entity is a cube. The question moves its entity's cube, and an
+    answer's logit grows with their overlap. Train the layer with Keras's
     `SparseCategoricalCrossentropy(from_logits=True)`, or by `fit_links`.
 
     >>> tuple(BoxLinks(5, n_relations=2)(ops.array([[0, 3]])).shape)

@@ -20,10 +20,12 @@ PADDING = -1
 class SetProbability(VersionedLayer):
     """Turns ids `(B, length)`, padded with -1, into log P that a set has them all, `(B, 1)`.
 
-    Each entity has a box in each universe of weighted points: see `geometry.measure`. Two arguments
-    of the call add negations: `without`, the ids that the set must lack, and `exact=True`, by which
-    it must lack all others. To train it, give it whole sets with `exact=True`, and `BoxLoss` labels
-    of 1.
+    A *universe* is a cloud of weighted points, in which each entity has a box. A set is a random
+    point of a random universe, and has the entities whose boxes it falls in.
+
+    Two arguments of the call add negations. `without` gives ids that the set must lack, and with
+    `exact=True` it must lack all others. To train the layer, give it whole sets with `exact=True`,
+    and give `BoxLoss` labels of 1.
 
     >>> layer, tea, milk = SetProbability(3, dim=2), ops.array([[0]]), ops.array([[1]])
     >>> parts = ops.exp(layer(ops.array([[0, 1]]))) + ops.exp(layer(tea, without=milk))

@@ -34,7 +34,7 @@ def build_joint_model(
     output: str = PROBABILITY,
     seed: int | None = None,
 ) -> keras.Model:
-    """Builds the model of `is_a` and further relations, with one box an entity and relation.
+    """Builds the model of `is_a` and further relations, with a box for each entity and relation.
 
     Its inputs are `{"head", "relation", "tail"}`, integers of shape `(B,)`, and its output is
     P(tail | head), shape `(B, 1)`. `Hierarchy.relation_code` gives a relation's code. With the

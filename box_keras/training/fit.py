@@ -65,9 +65,9 @@ def fit(
         progress: Called after each step of each stage.
         strategy: `"mirrored"`, `"multi_worker"`, or such a `tf.distribute` strategy. Every worker
             returns the model.
-        **settings: Any field of `training.settings.Settings`: `recipe`, `model`, `dim`, `seed`...
-            `recipe="links"` calls `fit_links`, and `recipe="classifier"`
-            `fit_classifier`, with their arguments.
+        **settings: Such as `recipe`, `model`, `dim` and `seed`. The help of the command `fit`
+            lists them all. `recipe="links"` calls `fit_links`, and `recipe="classifier"` calls
+            `fit_classifier`, and each then takes that function's arguments.
 
     Raises:
         InputError: The data or a setting cannot be used, or `run_dir` holds another run.

@@ -62,7 +62,7 @@ def fit_links(
         valid: Further facts, which are not trained on. The best of eight epochs on them is kept.
         run_dir: For TensorBoard's logs and a checkpoint. If it has one, the run resumes.
         progress: Called after each epoch.
-        **settings: Any field of `training.settings.LinkSettings`: `dim`, `epochs`, `seed`...
+        **settings: Such as `dim`, `epochs` and `seed`. The help of the command `fit` lists them.
 
     Raises:
         InputError: The data or a setting cannot be used, or `run_dir` holds another run.

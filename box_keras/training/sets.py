@@ -75,7 +75,7 @@ def fit_sets(
             marks a member.
         run_dir: For TensorBoard's logs and a checkpoint. If it has one, the run resumes.
         progress: Called after each epoch.
-        **settings: Any field of `training.settings.SetSettings`: `dim`, `n_points`, `seed`...
+        **settings: Such as `dim` and `seed`. The help of the command `fit` lists them all.
 
     Raises:
         InputError: The data or a setting cannot be used, or `run_dir` holds another run.
