@@ -44,6 +44,33 @@ def through_python(loaded, signature, **inputs):
     return {name: out.numpy() for name, out in loaded.signatures[signature](**tensors).items()}
 
 
+def rest_answer(version, body):
+    """Answers the body of a REST request through the C++ loader, by row if it asks by row."""
+    rows = body.get("instances")
+    inputs = {key: [row[key] for row in rows] for key in rows[0]} if rows else body["inputs"]
+    (answer,) = through_cc_loader(version, [body | {"inputs": inputs}], oldest_library())["answers"]
+    if not rows:
+        return answer
+    columns = answer["outputs"]
+    by_row = zip(*columns.values(), strict=True)
+    return {"predictions": [dict(zip(columns, row, strict=True)) for row in by_row]}
+
+
+def assert_same_json(found, shown, within=1e-3):
+    """The docs cut a padded list short with "...", and round."""
+    if isinstance(shown, dict):
+        assert found.keys() == shown.keys()
+        for key in shown:
+            assert_same_json(found[key], shown[key], within)
+    elif isinstance(shown, list):
+        kept = [one for one in shown if one != "..."]
+        assert len(found) == len(kept) or kept != shown
+        for pair in zip(found, kept, strict=False):
+            assert_same_json(*pair, within)
+    else:
+        assert found == pytest.approx(shown, abs=within)
+
+
 def documented_rest_calls():
     """Each request body in the docs, and the response that is shown for it."""
     calls = re.findall(r"-d '(.*?)'\n```\n```json\n(.*?)```", PAGE, re.DOTALL)

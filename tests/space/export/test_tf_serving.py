@@ -16,8 +16,10 @@ from tests import oracles
 from tests.serving import (
     DEMO,
     ROOT,
+    assert_same_json,
     documented_rest_calls,
     oldest_library,
+    rest_answer,
     run_documented_grpc_calls,
     through_cc_loader,
 )
@@ -31,21 +33,6 @@ def served_models(path):
     config = messages("config.model_server_config_pb2").ModelServerConfig()
     models = text_format.Parse(path.read_text(), config).model_config_list.config
     return [(model.name, model.base_path, model.model_platform) for model in models]
-
-
-def assert_same_json(found, shown):
-    """The docs cut a padded list short with "...", and round."""
-    if isinstance(shown, dict):
-        assert found.keys() == shown.keys()
-        for key in shown:
-            assert_same_json(found[key], shown[key])
-    elif isinstance(shown, list):
-        kept = [one for one in shown if one != "..."]
-        assert len(found) == len(kept) or kept != shown
-        for pair in zip(found, kept, strict=False):
-            assert_same_json(*pair)
-    else:
-        assert found == pytest.approx(shown, abs=1e-3)
 
 
 def test_models_config_names_the_model_and_keeps_an_edit(tmp_path):
@@ -83,19 +70,10 @@ def test_the_warm_up_records_replay(tmp_path):
 
 
 def test_the_documented_rest_bodies_get_the_documented_answers():
-    calls, requests = documented_rest_calls(), []
-    for body, _ in calls:
-        rows = body.get("instances")
-        inputs = {key: [row[key] for row in rows] for key in rows[0]} if rows else body["inputs"]
-        requests.append(body | {"inputs": inputs})
-    assert len({body.get("signature_name") for body in requests}) == 4
-    answers = through_cc_loader(DEMO / "1", requests, oldest_library())["answers"]
-    for (body, shown), answer in zip(calls, answers, strict=True):
-        if "instances" in body:
-            columns = answer["outputs"]
-            rows = zip(*columns.values(), strict=True)
-            answer = {"predictions": [dict(zip(columns, row, strict=True)) for row in rows]}
-        assert_same_json(answer, shown)
+    calls = documented_rest_calls()
+    assert len({body.get("signature_name") for body, _ in calls}) == 4
+    for body, shown in calls:
+        assert_same_json(rest_answer(DEMO / "1", body), shown)
 
 
 def test_the_documented_grpc_calls_fit_the_signatures():
