@@ -13,13 +13,21 @@ SHARPNESS = 18.0
 """Turns a cosine into a score, where there are no examples to measure that by."""
 
 _NEAR = 0.1  # the cosine which all leaves together must beat, for a point to belong anywhere
-_INNER = -3.5  # an inner category's own cell is for what fits none of its children
+_TOO_BROAD = 3.5  # what a category above all leaves loses from its own score
 
 
-def offsets(is_leaf: np.ndarray, sharpness: float) -> np.ndarray:
-    """Returns the part of each category's score that is the same for every point."""
+def offsets(is_leaf: np.ndarray, above: "scipy.sparse.csr_array", sharpness: float) -> np.ndarray:
+    """Returns the part of each category's score that is the same for every point.
+
+    An inner category's own cell is for what fits none of its children. The more of the leaves it
+    holds, the smaller that cell is, or a root would catch all that belongs nowhere.
+
+    Args:
+        above: Its row for a category marks that category and its ancestors.
+    """
+    breadth = np.where(is_leaf, 0, (is_leaf / is_leaf.sum()) @ above)
     outside = np.log(is_leaf.sum()) + sharpness * _NEAR
-    return (np.where(is_leaf, 0, _INNER) - outside).astype(np.float32)
+    return (-_TOO_BROAD * breadth - outside).astype(np.float32)
 
 
 def shares(scores: np.ndarray) -> np.ndarray:

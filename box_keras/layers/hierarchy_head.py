@@ -159,7 +159,7 @@ class HierarchyHead(LabelLayer):
         if self.softmax:
             counts = np.where(self._is_leaf, (rows == 1).sum(axis=0), 0) + _PSEUDO_COUNT
             logits = np.log(counts / counts[self._is_leaf].mean())
-            logits += regions.offsets(self._is_leaf, regions.SHARPNESS)
+            logits += regions.offsets(self._is_leaf, self._above, regions.SHARPNESS)
         else:
             logits = _prior_logits(rows, self._lineage.parent, self.exclusive)
         self._start_bias(logits + self._shift)

@@ -41,6 +41,13 @@ class Classifier(NamedSpace):
 
     No category is likelier than any of its parents. A category is named by its id, its label or
     its path. A method that takes a list of texts also takes one text, and then gives one answer.
+
+    >>> taxonomy = Hierarchy.from_edges([("refund", "billing"), ("login", "account")])
+    >>> classifier = fit_classifier(taxonomy, servable=False)
+    >>> classifier.probability("I want my money back", "billing") > 0.9
+    True
+    >>> classifier.decide(["I want my money back", ""])
+    [Category(name='refund', label='refund', probability=...), None]
     """
 
     DESCRIPTION = "a classifier of texts, which the command classify asks"
@@ -131,8 +138,11 @@ class Classifier(NamedSpace):
         table = np.vstack(
             [np.pad(self.snapshot.table, ((0, 0), (0, rows.shape[1] - self.dim))), rows]
         )
-        bias = regions.offsets(categories.is_leaf, sharpness)
-        bias[:n_old] += weights["bias"] - regions.offsets(self._categories.is_leaf, sharpness)
+        bias, before = (
+            regions.offsets(one.is_leaf, one.above, sharpness)
+            for one in (categories, self._categories)
+        )
+        bias[:n_old] += weights["bias"] - before
         return self._of_weights(taxonomy, features, table, bias, sharpness, self.settings, {})
 
     def features(self, texts: Sequence[str]) -> np.ndarray:

@@ -64,6 +64,10 @@ class TextEncoder:
     A pickle or a copy holds where the files are, and not their content or `progress`. Use `save`
     to take an encoder to another machine.
 
+    >>> violin, fiddle, tax = TextEncoder()(["violin", "fiddle", "tax return"])
+    >>> violin.shape, bool(violin @ fiddle > violin @ tax)
+    ((384,), True)
+
     Args:
         source: A model on the Hugging Face hub, or a folder, with `tokenizer.json` and
             `onnx/model.onnx`. A folder may have `model.onnx` instead. A `Path` is always a folder.

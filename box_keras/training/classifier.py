@@ -16,7 +16,6 @@ import tensorflow as tf
 
 from box_keras.core.errors import InputError
 from box_keras.data.lists.texts import read_examples, read_texts
-from box_keras.geometry import regions
 from box_keras.geometry.tracing import require_tensorflow
 from box_keras.graphs.categories import Categories, taxonomy_of
 from box_keras.graphs.hierarchy import Hierarchy, check_hierarchy
@@ -55,6 +54,12 @@ def fit_classifier(
     **settings: Any,
 ) -> Classifier:
     """Learns to put any text into a taxonomy, from few examples or none. It needs the text extra.
+
+    >>> taxonomy = Hierarchy.from_edges([("refund", "billing"), ("login", "account")])
+    >>> examples = [("I am locked out", "login")]
+    >>> classifier = fit_classifier(taxonomy, examples, servable=False)
+    >>> classifier.classify("I want my money back")[0].name
+    'refund'
 
     Args:
         taxonomy: Its first relation gives the parents. Its labels, synonyms and definitions all
@@ -107,10 +112,7 @@ def fit_classifier(
         evidence = Evidence.of(_encoded(features, texts, named.shape[1], progress), labels)
         prototypes = Prototypes(categories, named, evidence, encoder.width)
         sharpness = prototypes.sharpness()
-        table, bias = (
-            sharpness * prototypes.directions,
-            regions.offsets(categories.is_leaf, sharpness),
-        )
+        table, bias = sharpness * prototypes.directions, prototypes.offsets(sharpness)
         losses = {}
 
         def begin() -> Training[HeadLearner]:

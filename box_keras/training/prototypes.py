@@ -98,7 +98,7 @@ class Prototypes:
             self._categories.below[evidence.label[rows]].toarray(),
         )
         likeness[np.arange(len(rows)), self._home[rows]] -= self._self_help(rows)
-        offsets = regions.offsets(self._categories.is_leaf, 0)
+        offsets = self.offsets(0)
 
         def loss(log_ratio: float) -> float:
             scores = self._usual_sharpness * np.exp(log_ratio) * likeness + offsets
@@ -107,6 +107,9 @@ class Prototypes:
 
         best = scipy.optimize.minimize_scalar(loss, bounds=(-1.5, 1.0), options={"xatol": 0.01})
         return _BOLDNESS * self._usual_sharpness * float(np.exp(best.x))
+
+    def offsets(self, sharpness: float) -> np.ndarray:
+        return regions.offsets(self._categories.is_leaf, self._categories.above, sharpness)
 
     def _likeness(self, rows: np.ndarray) -> np.ndarray:
         return self._evidence.features[self._evidence.text[rows]] @ self.directions.T
@@ -125,7 +128,7 @@ class Prototypes:
 
     def _guess(self, rows: np.ndarray) -> None:
         evidence, categories = self._evidence, self._categories
-        offsets = regions.offsets(categories.is_leaf, self._usual_sharpness)
+        offsets = self.offsets(self._usual_sharpness)
         size = max(_MOST_CELLS // len(self._named), 1)
         for block in np.split(rows, range(size, len(rows), size)):
             shares = regions.shares(self._usual_sharpness * self._likeness(block) + offsets)

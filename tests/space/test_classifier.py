@@ -221,6 +221,15 @@ def test_the_default_encoder_knows_what_belongs_nowhere():
         "an espresso machine",
     ]
     assert [x and x.name for x in classifier.decide(texts)] == ["violin", None, None, None]
+    small = Hierarchy.from_edges([("positive", "review"), ("negative", "review")])
+    assert fit_classifier(small, servable=False).decide("the train leaves at 5") is None
+
+
+@pytest.mark.usefixtures("encoder_files")
+def test_a_kind_that_no_leaf_names_goes_to_the_inner_category():
+    classifier = fit_classifier(box_keras.read_hierarchy("examples/shop.csv"), servable=False)
+    assert classifier.decide("frozen vegetables").name == "vegetables"
+    assert classifier.classify("frozen vegetables")[0].probability < 0.1
 
 
 def test_examples_that_are_all_of_one_category_still_teach_it(fit):
