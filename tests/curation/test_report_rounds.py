@@ -17,6 +17,7 @@ OBO = """[Term]\nid: F:01\nname: food\n
 [Term]\nid: F:03\nname: tea\nis_a: F:02\n
 [Term]\nid: F:04\nname: fruit\nis_a: F:01\n
 [Term]\nid: F:05\nname: pop\nis_obsolete: true\n"""
+IMPORTS = "".join(f"\n[Term]\nid: X:{at}\nname: x{at}\nis_a: F:01\n" for at in range(9))
 RECORDS = "id,name,parent\nF:01,food,\nF:02,drink,F:01\nF:03,tea,F:02\nF:05,fruit,F:01\n"
 PATHS = """Shop
 Shop > Drink
@@ -88,7 +89,7 @@ def test_a_move_under_an_undecided_term_removes_nothing(desk, page):
 @pytest.mark.parametrize(
     ("text", "parent", "ids"),
     [
-        (OBO, "F:02", ["F:06", "F:07"]),
+        (OBO + IMPORTS, "F:02", ["F:06", "F:07"]),
         (RECORDS, "F:02", ["F:06", "F:07"]),
         (NUMBERED, "2", ["9", "10"]),
     ],
@@ -240,6 +241,17 @@ def test_a_download_has_the_decisions_of_every_page_of_the_same_facts(desk, page
     page.get_by_role("row", name="tea").get_by_role("button", name="Undo").click()
     assert desk.apply().added == ["F:06", "F:07"]
     assert box_keras.read_hierarchy(desk.file).labels[-2:] == ("milk", "plum")
+
+
+def test_two_pages_cannot_give_one_id_to_two_terms(desk, page):
+    desk.open(OBO, terms="milk,F:09,1,F:02,0.9,")
+    page.keyboard.type("a")
+    (card,) = desk.open(terms="plum,F:09,1,F:04,0.9,")
+    expect(card).to_contain_text("taken by another new term")
+    card.get_by_role("textbox").fill("F:10")
+    card.get_by_role("button", name="Accept").click()
+    page.reload()
+    assert desk.apply().added_facts == [("F:10", "is_a", "F:04"), ("F:09", "is_a", "F:02")]
 
 
 def test_the_journal_of_release_0_2_0_still_counts(desk, page):

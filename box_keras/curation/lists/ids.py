@@ -1,8 +1,9 @@
 """`Ids`: which ids a hierarchy has taken, and what the id of a new term must be like."""
 
 import collections
+import functools
+import itertools
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.text.terms import spoken
 
 _ONTOLOGIES = ("obo", "turtle", "ntriples", "rdfxml")
-_NUMBERED = re.compile(r"(.*?)([0-9]+)")
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,30})")
 
 
 class Ids:
@@ -65,24 +66,17 @@ class Ids:
         has_ids = self._data.format in (*_ONTOLOGIES, "paths") or self.are_codes()
         return has_ids and not self.are_paths()
 
-    def last_numbered(self, further: Iterable[str]) -> tuple[str, str] | None:
-        """Returns the usual prefix and its highest number, if most ids end in one.
+    def highest_like(self, id: str) -> tuple[str, str] | None:
+        """Returns the prefix of an id that ends in a number, and the highest number with it."""
+        match = _NUMBERED.fullmatch(id)
+        return match and (match[1], self._highest[match[1]])
 
-        Args:
-            further: Ids that are about to be taken.
-        """
+    @functools.cached_property
+    def _highest(self) -> dict[str, str]:
         data = self._data
-        prefixes = collections.Counter(prefix for prefix, _ in _split(data.names))
-        if 2 * prefixes.total() <= data.n_entities:
-            return None
-        usual = prefixes.most_common(1)[0][0]
-        taken = [*data.names, *data.obsolete, *further]
-        taken += [id for others in data.alternative_ids for id in others]
-        return usual, max((digits for prefix, digits in _split(taken) if prefix == usual), key=int)
-
-
-def _split(ids: Iterable[str]) -> list[tuple[str, str]]:
-    return [(match[1], match[2]) for match in map(_NUMBERED.fullmatch, ids) if match]
+        taken = itertools.chain(data.names, data.obsolete, *data.alternative_ids)
+        matches = filter(None, map(_NUMBERED.fullmatch, taken))
+        return {match[1]: match[2] for match in sorted(matches, key=lambda one: int(one[2]))}
 
 
 def _folded(name: str) -> str:

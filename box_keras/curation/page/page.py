@@ -26,7 +26,7 @@ _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = (
     *("columns", "model", "elements", "search", "finder", "scene", "picture"),
     *("overview", "entity", "why", "errors"),
-    *("queue", "journal", "decisions", "earlier", "outcome", "download", "card", "review", "main"),
+    *("journal", "queue", "decisions", "earlier", "outcome", "download", "card", "review", "main"),
 )
 
 _MARK = b'<script id="data" type="application/json">{"about":'

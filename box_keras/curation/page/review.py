@@ -1,6 +1,7 @@
 """The review queue: an audit's findings and the proposals for new terms, in one form."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -66,6 +67,7 @@ class Review:
     ) -> None:
         self._earlier = [one for one in earlier if one.is_accepted is not None]
         self._data, self._findings, self._ids = data, findings, Ids(data)
+        self._needs_ids, self._is_named_by_path = self._ids.are_needed(), self._ids.are_paths()
         self._number = {name: at for at, name in enumerate(data.names)}
         found = [] if findings is None else list(_found(findings))
         if unknown := [name for item in found for name in item.ids() if name not in self._number]:
@@ -91,11 +93,8 @@ class Review:
             "notes": [] if self._findings is None else list(self._findings.notes),
             "outside": self._n_outside,
             "terms": self._terms,
-            "ids": {
-                "areNeeded": self._ids.are_needed(),
-                "arePaths": self._ids.are_paths(),
-                "last": self._ids.last_numbered(term["id"] for term in self._terms),
-            },
+            "needsIds": self._needs_ids,
+            "isNamedByPath": self._is_named_by_path,
             "isPathList": self._data.format == "paths",
             "items": [item._asdict() for item in self._items],
             "earlier": [
@@ -107,7 +106,7 @@ class Review:
         }
 
     def _proposed(self, proposals: Sequence[Proposal]) -> Iterator[Item]:
-        heads = {one.id: self._head(one) for one in proposals}
+        heads = {one.id: self._head(one, proposals) for one in proposals}
         # Where a term has a taken id, other rows mean the entity that has it.
         named = {id: head for id, head in heads.items() if id not in self._number}
         for one in proposals:
@@ -119,23 +118,30 @@ class Review:
             relation = self._data.relations[0]
             yield Item("new", heads[one.id], relation, None, offers, offers[0]["score"], why)
 
-    def _head(self, term: Proposal) -> str:
-        """Returns the entity that a term is already. Else it records the term, under a name that
-        no entity has, and with the id that it can keep or `""`.
+    def _head(self, term: Proposal, proposals: Sequence[Proposal]) -> str:
+        """Returns the entity that a term is already, or else records it as new.
+
+        A new term has a `name` that no entity has, and the `id` that it can keep or else `""`.
+        Another id is to be `like` its parent's, as an ontology may import terms of other prefixes.
         """
         ids, clash = self._ids, self._ids.clash(term.label, term.id)
         id = term.label if clash else term.id
         if entity := ids.entity_of(term.label, id):
             return entity
         name = f"{term.label} ({term.id})" if ids.holders(term.id) else term.id
-        if ids.holders(id) and ids.are_paths():
+        if ids.holders(id) and self._is_named_by_path:
             path = term.positions[0].parent + JOINER + term.label
             id = name if ids.holders(path) else path
-        elif ids.holders(id) or (id == term.label and ids.are_needed()):
+        elif ids.holders(id) or (id == term.label and self._needs_ids):
             id = ""
         namesakes = [one for one in ids.holders(term.label) if one in self._number]
-        texts = {"label": term.label, "definition": term.definition}
-        self._terms.append({"name": name, "id": id, "clash": clash, "namesakes": namesakes} | texts)
+        parents = (x.parent for one in itertools.chain([term], proposals) for x in one.positions)
+        like = next((one for one in parents if one in self._number), self._data.names[0])
+        self._terms.append(
+            {"name": name, "label": term.label, "definition": term.definition}
+            | {"id": id, "clash": clash, "namesakes": namesakes}
+            | {"like": like, "highest": ids.highest_like(like) if self._needs_ids else None}
+        )
         return name
 
 

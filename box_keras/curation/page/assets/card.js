@@ -23,7 +23,9 @@ function reason(item) {
 // Says what a proposed term has in common with the data's entities.
 function likenesses({ kind, head }) {
   if (kind !== "new") return [];
-  if (!isNew(head)) return notice("The data has this entity, so no term is added. If you mean another thing, place it with an id of its own.");
+  if (!isNew(head)) {
+    return notice("The data has this entity, so no term is added. If you mean another thing, place it with an id of its own.");
+  }
   const { clash, namesakes } = termOf(head);
   return [clash && notice(`${clash} This term gets another.`),
     namesakes.slice(0, 3).map((id) => notice("The data has an entity of this name: ", link(numberOf.get(id)), "."))];
@@ -62,7 +64,7 @@ function choiceFields(item, amend) {
     input.disabled = isAccepted(item);
     return el("label", {}, "Id", input);
   };
-  const hasId = isNew(item.head) && !idRules.arePaths && termOf(item.head).id !== nameOf(item.head);
+  const hasId = isNew(item.head) && !isNamedByPath && termOf(item.head).id !== nameOf(item.head);
   return el("div", { class: "fields" }, hasId && idField(),
     presentParents(item).filter((one) => one !== choice.tail)
       .map((parent) => tick("leaves", parent, "Move it out of ", parent === pathParentOf(item.head))),

@@ -6,10 +6,10 @@ const factCells = (head, relation, tail) => ({
 });
 
 // Each item's `draft` is the choice on its card, until that is decided.
-const unusedIds = freeIds(new Set(journal.steps.map(({ id }) => id)));
+const takenIds = new Set([...journal.steps, ...data.review.terms].map(({ id }) => id));
 for (const item of queue) {
   const idOfTerm = () => journal.steps.findLast(({ key, id }) => id && key === item.key)?.id
-    || termOf(item.head).id || unusedIds.next().value || "";
+    || termOf(item.head).id || takeId(termOf(item.head), takenIds);
   item.draft = offeredChoice(item, isNew(item.head) ? idOfTerm() : undefined);
 }
 

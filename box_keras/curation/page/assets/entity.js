@@ -25,7 +25,8 @@ function remarks(row, slot, end, entity) {
 function factList(slot, end, entity) {
   const { name } = about.relations[slot];
   const own = statedFacts(slot, end, entity).sort((a, b) => byName(nameOf(a.other), nameOf(b.other)));
-  const lists = entity < about.boxed ? LISTS[end].map((kind) => listOf(kind, slot, entity)) : [unscoredList(slot, end, entity)];
+  const lists = entity < about.boxed ? LISTS[end].map((kind) => listOf(kind, slot, entity))
+    : [unscoredList(slot, end, entity)];
   const rows = own.concat(...lists.map((list) => list.rows));
   const count = lists.reduce((sum, list) => sum + list.count, own.length);
   if (slot && !count) return null;

@@ -51,9 +51,9 @@ const idHolders = new Map(data.review.terms.length ? [
 
 function idObjection(item, { id }, outcome) {
   if (!isNew(item.head)) return null;
-  const sample = data.names[0];
-  const isUnlike = /\s/.test(id) || (sample.includes(":") && !id.includes(":"));
-  if (!id || (idRules.areNeeded && isUnlike)) return `It needs an id, in the manner of ${sample}.`;
+  const { like } = termOf(item.head);
+  const isUnlike = /\s/.test(id) || (like.includes(":") && !id.includes(":"));
+  if (!id || (needsIds && isUnlike)) return `It needs an id, in the manner of ${like}.`;
   const rival = outcome.decisions.find((one) => one.term && one.key !== item.key && idKey(one.id) === idKey(id));
   const holder = rival ? "another new term" : idHolders.get(idKey(id));
   return holder && `The id ${id} is taken by ${holder}. Give it another.`;

@@ -4,7 +4,8 @@ function partNotice() {
   const part = about.root === null ? "the upper levels" : `the branch of ${about.root}`;
   const plain = about.shown - about.boxed;
   return notice(`This page has the boxes of ${whole(about.boxed)} of ${whole(about.entities)} entities, from ${part}. `,
-    plain ? [`Another ${whole(plain)} have their texts and the data's facts. For their boxes, raise `, el("code", {}, "--max_entities"), ". "] : null,
+    plain ? [`Another ${whole(plain)} have their texts and the data's facts. For their boxes, raise `,
+      el("code", {}, "--max_entities"), ". "] : null,
     about.shown < about.entities ? "Others are named without a link, and no finding about them is listed." : null);
 }
 
@@ -23,7 +24,7 @@ function leftOut() {
   const cells = ([what, count]) => [what, count === null ? "not counted" : whole(count)];
   const counted = (title, rows) => rows.length > 0 && table([title, "Count"], rows, cells);
   const cut = [
-    [about.root === null ? "entities of the lower levels" : `entities outside the branch of ${about.root}, or deep in it`,
+    [about.root === null ? "entities of the lower levels" : `entities outside the branch of ${about.root}, or too deep in it`,
       about.entities - about.shown],
     ["boxes and probabilities of the lower levels", about.shown - about.boxed],
   ].filter(([, count]) => count);

@@ -78,12 +78,13 @@ function picture(entity) {
 function tally(entity, drawn) {
   const siblings = new Set(parentsOf(entity).flatMap(childrenOf));
   siblings.delete(entity);
-  const counts = [[parentsOf(entity), "parent", "parents"], [childrenOf(entity), "child", "children"], [[...siblings], "sibling", "siblings"]]
-    .filter(([some]) => some.length).map(([some, one, many]) => {
-      const count = drawn.filter((box) => !box.slot && some.includes(box.entity)).length;
-      if (some.length === 1) return `${count ? "" : "not "}its ${one}`;
-      return `${count < some.length ? `${count || "none"} of ` : ""}its ${whole(some.length)} ${many}`;
-    });
+  const phrase = (some, one, many) => {
+    const count = drawn.filter((box) => !box.slot && some.includes(box.entity)).length;
+    if (some.length < 2) return some.length && `${count ? "" : "not "}its ${one}`;
+    return `${count < some.length ? `${count || "none"} of ` : ""}its ${whole(some.length)} ${many}`;
+  };
+  const counts = [phrase(parentsOf(entity), "parent", "parents"), phrase(childrenOf(entity), "child", "children"),
+    phrase([...siblings], "sibling", "siblings")].filter(Boolean);
   return aside(counts.length > 0 && `Drawn: ${counts.join(", ")}.`);
 }
 

@@ -1,17 +1,29 @@
 // The queue's items, and what a choice on one does to the data.
-const { ids: idRules, isPathList } = data.review;
+const { needsIds, isNamedByPath, isPathList } = data.review;
 const isNew = (entity) => entity >= firstNew;
 const termOf = (entity) => data.review.terms[entity - firstNew];
 
 const queue = data.review.items.map((item) => ({
   ...item,
-  key: JSON.stringify([item.kind, item.head, item.relation, item.stated ?? (item.kind === "new" ? null : item.offers[0].tail)]),
   head: numberOf.get(item.head),
   stated: numberOf.get(item.stated),
   offered: numberOf.get(item.offers[0]?.tail),
   offers: item.offers.map(({ tail, score, children }) => (
     { tail: numberOf.get(tail), score, children: children.map((id) => numberOf.get(id)) })),
 }));
+
+// Another page may have placed a different term with the same id. This one then needs its own name.
+data.review.terms.forEach(({ name, label }, at) => {
+  if (!journal.steps.some(({ rows }) => rows?.some((row) => row.head === name && row.head_label !== label))) return;
+  data.names[firstNew + at] = `${label} (${name})`;
+  numberOf.delete(name);
+  numberOf.set(data.names[firstNew + at], firstNew + at);
+});
+
+for (const item of queue) {
+  const tail = item.kind === "new" ? null : data.names[item.stated ?? item.offered];
+  item.key = JSON.stringify([item.kind, data.names[item.head], item.relation, tail]);
+}
 const itemOf = new Map(queue.map((item) => [item.key, item]));
 
 const isStated = (head, relation, tail) => otherEnds(slotOf(relation), HEAD, head).includes(tail);
@@ -41,12 +53,14 @@ function changesOf({ head, relation, stated: doubted }, { tail, leaves, children
   return [...move(head, [doubted, ...leaves], tail), ...children.flatMap((child) => move(child, leftBy(child), head))];
 }
 
-// Yields the ids that follow the data's highest, less the `taken` ones.
-function* freeIds(taken) {
-  if (!idRules.last) return;
-  const [prefix, digits] = idRules.last;
+// Takes the first id after the data's highest that is not `taken`. It is "" if ids have no numbers.
+function takeId({ highest }, taken) {
+  if (!highest) return "";
+  const [prefix, digits] = highest;
   for (let number = BigInt(digits) + 1n; ; number++) {
     const id = prefix + String(number).padStart(digits.length, "0");
-    if (!taken.has(id)) yield id;
+    if (taken.has(id)) continue;
+    taken.add(id);
+    return id;
   }
 }

@@ -89,5 +89,6 @@ function matching(text) {
   const onPath = steps.length > 1 && !isIri ? alongPath(steps) : [];
   const entities = [...new Set([...tiers.slice(0, 2), old.entities, onPath, ...tiers].flat())];
   if (entities.length || old.remark || steps.length < 2) return { entities, remark: old.remark };
-  return { entities: tiersOf(last).flat(), remark: isIri ? undefined : `Nothing has that path. Searched for “${last.trim()}” alone.` };
+  const remark = `Nothing has that path. Searched for “${last.trim()}” alone.`;
+  return { entities: tiersOf(last).flat(), remark: isIri ? undefined : remark };
 }
