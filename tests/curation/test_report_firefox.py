@@ -45,6 +45,7 @@ def test_decisions_outlast_a_restart_and_rejections_a_round(firefox, tmp_path):
     def states():
         firefox.navigate("about:blank")
         firefox.navigate(f"{path.as_uri()}#review")
+        Wait(firefox).until(lambda _: firefox.find_elements("css selector", ".review"))
         cards = firefox.find_elements("css selector", ".card")
         return [card.get_attribute("data-decision") for card in cards]
 
@@ -53,6 +54,7 @@ def test_decisions_outlast_a_restart_and_rejections_a_round(firefox, tmp_path):
 
     report(gaps)
     assert states() == ["open", "open"]
+    assert "for this file alone" in firefox.find_element("css selector", ".review").text
     press("Accept change")
     firefox.find_element("css selector", ".card.current").send_keys("r")
     firefox.restart(in_app=True)

@@ -15,6 +15,7 @@ const journal = {
   steps: [],
   older: [], // the latest steps in the journals of other facts
   isKept: true,
+  isPerFile: location.protocol === "file:" && navigator.userAgent.includes("Firefox"),
   load() {
     try {
       if (this.isKept) this.steps = storedSteps(this.name);

@@ -140,7 +140,8 @@ function reviewView(name, signal) {
   return el("div", { class: "review" },
     heading(QUEUES[name]),
     paragraph("A score estimates the probability that a fact is wrong, or that it belongs in the data. " +
-      "This browser keeps your decisions. Download them for ", el("code", {}, "box-keras apply"), " or ", el("code", {}, "extend"), "."),
+      `This browser keeps your decisions${journal.isPerFile ? ", but for this file alone" : ""}. Download them for `,
+    el("code", {}, "box-keras apply"), " or ", el("code", {}, "extend"), "."),
     name === "new" ? null : auditNotice(), about.shown < about.entities ? partNotice() : null,
     ["review", "new"].includes(name) && inPlaceNotice(), items.length > 0 && keyHelp(),
     el("div", { class: "bar" }, queueTabs(), status, undoButton, button("Download decisions", downloadDecisions), alerts),
