@@ -18,6 +18,7 @@ import numpy as np
 from box_keras.core.storage import State
 from box_keras.graphs.closure import reachability
 from box_keras.layout.attempt import Attempt
+from box_keras.layout.hard_boxes import OUTWARD
 from box_keras.layout.order_graph import USUAL_EFFORT, Effort, OrderGraph
 
 MIN_DIM, USUAL_DIM, MAX_DIM = 8, 32, 256
@@ -28,6 +29,7 @@ _KEPT_SHARES = (1.0, 0.6, 0.25, 0.0)  # of the second parents, tried in turn
 _GOOD_ENOUGH = 0.95  # from this F1 up, rebuilding axes gains more than giving up parents
 _FEW_INTRUDERS = 1000  # epochs may expel this many
 _GOOD_LARGE_CORE = 0.99  # the F1 at which a core that cannot be made exact gets no further axes
+_LEAST_OUTSIDE = 0.0005  # of a side; ten times what the highest threshold forgives
 _MOST_SIDES = 80_000_000  # boxes times dimensions, for further axes: 640 MB of weights
 
 
@@ -43,6 +45,23 @@ class Layout:
 
     lower: np.ndarray
     sides: np.ndarray
+
+    def with_gaps(self, pairs: np.ndarray) -> "Layout":
+        """Makes each (head, tail) pair's head stick out of its tail by a share that shows in P.
+
+        A head 30,000 units wide that sticks out by one has a P too near 1 for any threshold. So
+        space is stretched just outside the tail's face. All faces keep their order, and so every
+        box stays inside the same boxes as before.
+        """
+        corners = np.stack([self.lower, self.lower + self.sides], axis=1)
+        for head, tail in pairs.tolist():
+            outside = (corners[head] - corners[tail]) * OUTWARD
+            side = corners[head, 1] - corners[head, 0]
+            end, axis = np.unravel_index(np.argmax(outside / side), outside.shape)
+            if (gap := np.ceil(_LEAST_OUTSIDE * side[axis]) - outside[end, axis]) > 0:
+                faces, way = corners[..., axis], OUTWARD[end, 0]
+                faces += way * gap * (way * faces > way * corners[tail, end, axis])
+        return Layout(corners[:, 0], corners[:, 1] - corners[:, 0])
 
 
 class Step(NamedTuple):

@@ -176,6 +176,14 @@ def test_a_samples_threshold_is_raised_for_the_heads_outside_it():
     assert not list(space.wrong_facts(all_heads=True))
 
 
+def test_a_head_too_wide_for_any_threshold_still_leaves_a_false_tail():
+    """In one dimension, the root is one unit in 30,002 wider than its only child."""
+    wide = numbered(30_002, [[1, 0], *([leaf, 1] for leaf in range(2, 30_002))])
+    space = box_keras.fit(wide, dim=1)
+    assert not space.ancestors(wide.names[0])
+    assert not list(space.wrong_facts(all_heads=True))
+
+
 def test_the_command_ends_with_the_count_in_its_own_words(tmp_path, capsys, brief_exports):
     hierarchy = random_dag(60, second_parents=1)
     rows = "".join(f"{a}\t{b}\n" for a, b in hierarchy.named(hierarchy.edges()))

@@ -9,9 +9,9 @@ from box_keras.geometry.boxes import LAYOUT_TEMPERATURE
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.layers.initializers import layout_table
 from box_keras.layout.hard_boxes import sides
-from box_keras.layout.nested import DEFAULT_EPOCHS, MAX_DIM, USUAL_DIM, Nesting
+from box_keras.layout.nested import DEFAULT_EPOCHS, MAX_DIM, USUAL_DIM, Layout, Nesting
 from box_keras.layout.order_graph import LARGE_CORE
-from box_keras.models.anatomy import boxes_from_table
+from box_keras.models.anatomy import Anatomy, boxes_from_table
 from box_keras.scoring.all_pairs import SAMPLE_HEADS, AllPairs, check_measurable, head_samples
 from box_keras.scoring.box_scorer import BoxScorer
 from box_keras.training.checkpoints import plan_of
@@ -19,6 +19,7 @@ from box_keras.training.monitor import Monitor, Trained
 from box_keras.training.settings import Settings
 
 _LOWEST_THRESHOLD = 0.5
+_STRICT_THRESHOLD = 0.9999  # a false fact that passes this is too near 1 for any threshold
 
 
 def train_faithful(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -> Trained:
@@ -33,22 +34,33 @@ def train_faithful(hierarchy: Hierarchy, settings: Settings, monitor: Monitor) -
     nesting = _nested(
         hierarchy, settings, monitor, monitor.resume(lambda: plan_of(hierarchy, settings))
     )
-    anatomy = boxes_from_table(
-        layout_table(nesting.layout()),
-        len(hierarchy.relations),
-        temperature=settings.temperature,
-        beta=0.0,
-    )
-    scorer = BoxScorer(anatomy.snapshot())
-    thresholds = {
-        relation: AllPairs(scorer, hierarchy, relation, heads).best_threshold(_LOWEST_THRESHOLD)
-        for relation in hierarchy.relations
-    }
-    likely_wrong, dim = not nesting.is_exact, anatomy.architecture.dim
-    if nesting.is_exact and len(heads) < hierarchy.n_entities:
-        for relation, sampled in thresholds.items():
-            thresholds[relation], holds = _for_wide_heads(scorer, hierarchy, relation, sampled)
-            likely_wrong |= not holds
+
+    def judged(layout: Layout) -> tuple[Anatomy, dict[str, float], bool, list[np.ndarray]]:
+        """Returns the model, its thresholds, whether it is likely wrong, and its near misses."""
+        anatomy = boxes_from_table(
+            layout_table(layout),
+            len(hierarchy.relations),
+            temperature=settings.temperature,
+            beta=0.0,
+        )
+        scorer = BoxScorer(anatomy.snapshot())
+        thresholds = {
+            relation: AllPairs(scorer, hierarchy, relation, heads).best_threshold(_LOWEST_THRESHOLD)
+            for relation in hierarchy.relations
+        }
+        likely_wrong, misses = not nesting.is_exact, []
+        if nesting.is_exact and len(heads) < hierarchy.n_entities:
+            for relation, sampled in thresholds.items():
+                threshold, failing = _for_wide_heads(scorer, hierarchy, relation, sampled)
+                thresholds[relation], likely_wrong = threshold, likely_wrong or bool(failing)
+                for wrong in failing.wrong_pairs(_STRICT_THRESHOLD) if failing else ():
+                    misses += list(hierarchy.fact_nodes(wrong.pairs[~wrong.truth], relation))
+        return anatomy, thresholds, likely_wrong, misses
+
+    anatomy, thresholds, likely_wrong, misses = judged(layout := nesting.layout())
+    if misses:
+        anatomy, thresholds, likely_wrong, _ = judged(layout.with_gaps(np.array(misses)))
+    dim = anatomy.architecture.dim
     advice = _advice(settings, dim, hierarchy.n_nodes, nesting.is_exact)
     used = dataclasses.replace(settings, dim=dim)
     return Trained(anatomy, hierarchy, thresholds, used, {}, likely_wrong, advice)
@@ -66,8 +78,8 @@ def _nested(data: Hierarchy, settings: Settings, monitor: Monitor, state: State 
 
 def _for_wide_heads(
     scorer: BoxScorer, data: Hierarchy, relation: str, threshold: float
-) -> tuple[float, bool]:
-    """Raises a sample's threshold if other heads need that, and says whether they then all hold.
+) -> tuple[float, AllPairs | None]:
+    """Raises a sample's threshold if other heads need that. Also returns them, if they still fail.
 
     In an exact layout a head leaves a false tail by a whole unit. So it can pass only if a side is
     so long that a unit is less than the share that the threshold forgives.
@@ -77,9 +89,9 @@ def _for_wide_heads(
     wide = wide[np.argsort(-longest[wide], kind="stable")[:SAMPLE_HEADS]]
     measure = AllPairs(scorer, data, relation, wide)
     if not measure.counts(threshold).false_positives:
-        return threshold, True
+        return threshold, None
     threshold = max(threshold, measure.best_threshold(_LOWEST_THRESHOLD))
-    return threshold, not measure.counts(threshold).false_positives
+    return threshold, measure if measure.counts(threshold).false_positives else None
 
 
 def _advice(settings: Settings, dim: int, n_nodes: int, is_exact: bool) -> dict[str, float | None]:
