@@ -254,8 +254,15 @@ def _stacked(group: list[Any], size: int) -> Any:
     """Repeats the last batch up to `size`, so that one program serves every count."""
     import tensorflow as tf
 
-    full = group + group[-1:] * (size - len(group))
-    return keras.tree.map_structure(lambda *x: None if x[0] is None else tf.stack(x), *full)
+    def stack(*parts: Tensor) -> Tensor:
+        if parts[0] is None:
+            return None
+        if len(parts) == size:
+            return tf.stack(parts)
+        # A stack of one tensor many times over trips TensorFlow's optimiser, which then warns.
+        return tf.gather(tf.stack(parts), [min(at, len(parts) - 1) for at in range(size)])
+
+    return keras.tree.map_structure(stack, *group)
 
 
 def _fetched(batches: Iterator[Any], count: int, size: int) -> Any:
