@@ -37,13 +37,14 @@ def blocks_of(page):
     return re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-def assert_shows(printed, shown):
+def assert_shows(printed, shown, is_whole):
     """Spaces do not count, a decimal may be 0.1 off, and `...` stands for anything."""
     pattern = "".join(
         r"(\d+(?:\.\d+)?(?:e-\d+)?)" if at % 2 else re.escape(part)
         for at, part in enumerate(re.split(_DECIMAL, " ".join(shown.split())))
     )
-    found = re.search(pattern.replace(re.escape("..."), ".*?"), " ".join(printed.split()))
+    match = re.fullmatch if is_whole else re.search
+    found = match(pattern.replace(re.escape("..."), ".*?"), " ".join(printed.split()))
     assert found, f"The page shows\n{shown}\nbut this was printed:\n{printed}"
     expected = list(map(float, re.findall(_DECIMAL, shown)))
     assert list(map(float, found.groups())) == pytest.approx(expected, abs=0.1), printed
@@ -81,7 +82,7 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys, request):
     monkeypatch.chdir(tmp_path)
     if page not in FIRST_STEPS:  # the others never run what they export
         request.getfixturevalue("brief_exports")
-    names = {}
+    names, before = {}, None
     for kind, block in blocks_of(page):
         if _NEEDS_THE_ENCODER.search(block) and "--encoder=none" not in block:
             request.getfixturevalue("encoder_files")
@@ -91,9 +92,10 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys, request):
         elif kind == "sh":
             run_shell(block)
         elif kind == "text":
-            assert_shows(printed, block)
+            assert_shows(printed, block, is_whole=before == "python")
         elif kind == "json" and printed:
             assert_same_json(json.loads(printed), json.loads(block), within=0.05)
+        before = kind
 
 
 @pytest.mark.parametrize("page", sorted(FIRST_STEPS), ids=name_of)

@@ -45,6 +45,8 @@ class Hierarchy:
         source: Where the data came from, such as a file's name or `wordnet:joint`.
         title: What the data calls itself.
         version: Which of its releases this is.
+        format: That of the file from which it was read, such as `obo` or `paths`.
+        obsolete: The ids that the data has withdrawn, each with the ids that it offers instead.
     """
 
     def __init__(
