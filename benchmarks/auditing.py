@@ -89,7 +89,8 @@ def by_cosine(data: Hierarchy, truth: Pairs, kind: str, encode: box_keras.TextEn
 def by_audit(found: Findings, truth: Pairs, kind: str) -> tuple[list, list]:
     """Returns the figures, and the score and the truth of the first is_a suggestions."""
     k, is_planted = len(truth), kind in ("random", "near")
-    listed: list = found.doubtful(10 * k) if is_planted else found.missing(limit=10 * k)
+    find = found.doubtful if is_planted else found.missing
+    listed: list = find(limit=10 * k, min_score=0)
     pairs = [(one.head, one.tail) if one.relation == "is_a" else () for one in listed]
     scored = [(one.score, pair in truth) for one, pair in zip(listed, pairs, strict=True) if pair]
     if is_planted:

@@ -3,13 +3,15 @@
   box-keras audit --model_dir=DIR --limit=20
   box-keras audit --model_dir=DIR --min_score=0.5 --csv > decisions.csv
 
-A score is a probability. The CSV has one change a row. In its column decision, write accepted
+A score is a probability, and a sound hierarchy may get two empty lists.
+The CSV has one change a row. In its column decision, write accepted
 beside those that you want, and pass it to apply or extend.
 Without the text extra, only structure and spelling count. The findings are cached.
 """
 
 import contextlib
 import json
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -45,7 +47,7 @@ _DECISIONS = (
 FLAGS = (
     MODEL_DIR,
     Flag("limit", int, "The most doubtful facts, and the most missing ones.", 20, least=1),
-    Flag("min_score", float, "Leave out what scores less.", 0.0),
+    Flag("min_score", float, "Leave out what scores less.", 0.1),
     ENCODER._replace(help=f"{ENCODER.help} Or none, for structure and spelling alone."),
     Flag("decisions", str, "An earlier decisions file. What it rejects is left out."),
     Flag("seed", int, "Picks the examples and the first weights.", 0, least=0),
@@ -68,12 +70,12 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
             progress=bar.show,
         )
     lists = {
-        "doubtful": [one._asdict() for one in found.doubtful(values.limit) if one.score >= least],
-        "missing": [
-            one._asdict() for one in found.missing(None, values.limit) if one.score >= least
-        ],
+        "doubtful": [one._asdict() for one in found.doubtful(values.limit, min_score=least)],
+        "missing": [one._asdict() for one in found.missing(None, values.limit, min_score=least)],
     }
     labels = dict(zip(data.names, data.labels, strict=True))
+    if style in ("json", "csv") and not any(lists.values()):
+        print(f"Nothing scores {least:g} or more, so there is nothing to review.", file=sys.stderr)
     if style == "json":
         print(json.dumps(lists, indent=2))
     elif style == "csv":
@@ -84,8 +86,11 @@ def run(values: flags.FlagValues, _: list[str]) -> None:
         print_rows(_DECISIONS, rows, style)
     else:
         for title, rows in lists.items():
-            print(f"{title.capitalize()}:")
-            print_rows(_SHOWN, [_for_people(row, labels) for row in rows])
+            if rows:
+                print(f"{title.capitalize()}:")
+                print_rows(_SHOWN, [_for_people(row, labels) for row in rows])
+            else:
+                print(f"{title.capitalize()}: none scores {least:g} or more.")
 
 
 def _decisions(data: "Hierarchy", doubtful: list[Row], missing: list[Row]) -> Iterator[Row]:

@@ -5,6 +5,7 @@ import sys
 import networkx as nx
 import numpy as np
 import pytest
+import threadpoolctl
 
 import box_keras
 from box_keras import DataWarning, Hierarchy, InputError
@@ -50,10 +51,14 @@ def found(damaged, stages):
     )
 
 
+def everything(found):
+    return found.doubtful(min_score=0), found.missing(min_score=0)
+
+
 def test_planted_errors_come_first_with_their_remedy(found):
-    first, second, *rest = found.doubtful()
+    first, second = found.doubtful()
     assert {(*one[:3], one.instead) for one in (first, second)} == set(WRONG)
-    assert first.score >= second.score > 0.5 > rest[0].score
+    assert first.score >= second.score > 0.5
     assert found.doubtful(1, relation="part_of")[0].head == "folk harp stand"
 
 
@@ -67,7 +72,7 @@ def test_nothing_missing_is_implied_or_closes_a_cycle(found, damaged):
     for relation in found.relations:
         known = set(damaged.named(damaged.implied(relation)))
         above = set(damaged.named(damaged.closure(relation)))
-        for head, _, tail, score, _ in found.missing(limit=1000, relation=relation):
+        for head, _, tail, score, _ in found.missing(None, 1000, relation=relation, min_score=0):
             assert head != tail
             assert (head, tail) not in known
             assert (tail, head) not in above
@@ -80,6 +85,7 @@ def test_the_reasons_are_true(found, damaged):
         r"name ends in '(.*?)'": lambda x: one.head.endswith(x),
         r"name contains '(.*?)'": lambda x: x in one.head,
         r"resembles '(.*?)', which is \w+ '(.*?)'": lambda x, y: x != one.head and y in graph[x],
+        r"most like '(.*?)', which is \w+ '(.*?)'": lambda x, y: x != one.head and y in graph[x],
         r"othing else is directly \w+ '(.*?)'": lambda x: set(graph.pred[x]) == {one.head},
         r"has no \w+ fact()": lambda _: one.head not in graph or not graph[one.head],
         r"(\d+) of the \d+ others directly \w+ '(.*?)' are also \w+ '(.*?)'": lambda n, x, y: (
@@ -87,7 +93,7 @@ def test_the_reasons_are_true(found, damaged):
         ),
     }
     checked = set()
-    for one in [*found.doubtful(300), *found.missing(limit=300)]:
+    for one in [*found.doubtful(300, min_score=0), *found.missing(limit=300, min_score=0)]:
         graph = graphs[one.relation]
         for pattern, holds in claims.items():
             if said := re.search(pattern, one.why):
@@ -105,15 +111,74 @@ def test_the_rate_of_errors_is_estimated_from_the_data():
     rng = np.random.default_rng(0)
     for rate in 0.005, 0.1:
         is_wrong = rng.random(40_000) < rate
-        sign = rng.normal(4 * is_wrong)  # its likelihood ratio is exp(4 x - 8)
-        ratios = np.c_[np.zeros(len(sign)), np.exp(4 * sign - 8)]
-        scores = slips.mistaken(ratios, np.zeros(len(sign), bool), inner=1)
-        assert is_wrong[(scores > 0.6) & (scores < 0.9)].mean() == pytest.approx(0.87, abs=0.12)
+        looks_wrong = is_wrong | (rng.random(40_000) < 0.002)
+        sign = rng.normal(4 * looks_wrong)  # its likelihood ratio is exp(4 x - 8)
+        chances = np.c_[np.ones(len(sign)), np.zeros(len(sign)), np.exp(4 * sign - 8)]
+        scores = slips.mistaken(chances, np.zeros(len(sign), bool), inner=1)
+        is_middling = (scores > 0.3) & (scores < 0.9)
+        assert is_wrong[is_middling].mean() == pytest.approx(scores[is_middling].mean(), abs=0.08)
+
+
+def test_a_few_odd_facts_in_a_sound_file_score_low_and_many_score_high():
+    def top_score(n_odd):
+        chances = np.tile([0.5, 0.01, 1e-4], (5000, 1))
+        chances[:n_odd, 0] = 1e-12
+        return slips.mistaken(chances, np.zeros(5000, bool), inner=0.2).max()
+
+    assert top_score(5) < 0.3 < 0.8 < top_score(100)
+
+
+def departments(*more, **options):
+    edges = [(f"{size} {kind}", kind) for kind in KINDS for size in SIZES]
+    return box_keras.audit(Hierarchy.from_edges([*edges, *more]), bag_of_words, **options)
+
+
+def test_a_sound_file_gets_empty_lists():
+    found = departments()
+    assert found.doubtful() == found.missing() == []
+    assert found.doubtful(min_score=0)
+    assert found.missing("toy drum")
+
+
+def test_a_root_with_a_branch_is_offered_a_parent_only_where_one_tree_holds_most():
+    branch = [(f"{size} hand drum", "hand drum") for size in SIZES[:2]]
+    assert "hand drum" not in {one.head for one in departments(*branch).missing(min_score=0)}
+    joined = departments(*branch, *((kind, "instrument") for kind in KINDS))
+    assert joined.missing(min_score=0)[0][:3] == ("hand drum", "is_a", "drum")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_move_goes_to_an_ancestor_and_no_reason_names_the_root(seed):
+    rng = np.random.default_rng(seed)
+    edges = [(f"{size} {kind}", kind) for kind in KINDS for size in SIZES]
+    edges += [(kind, "instrument") for kind in KINDS]
+    edges += [(f"odd {kind}", f"{rng.choice(SIZES)} {kind}") for kind in KINDS]
+    data = Hierarchy.from_edges([*edges, ("kazoo", "tiny horn"), ("instrument case", "bell")])
+    doubts = box_keras.audit(data, bag_of_words, seed=seed).doubtful(min_score=0)
+    assert not {(one.tail, one.instead) for one in doubts} & set(data.named(data.closure("is_a")))
+    assert not any("entities are under 'instrument'" in one.why for one in doubts)
+
+
+def test_a_bare_id_among_labelled_entities_is_not_judged(damaged):
+    names = [f"X:{at:04}" for at in range(damaged.n_entities)]
+    labels = ["" if name == "stand" else name for name in damaged.names]
+    found = box_keras.audit(Hierarchy(names, {"is_a": damaged.edges()}, labels=labels), None)
+    every = [*found.doubtful(1000, min_score=0), *found.missing(limit=1000, min_score=0)]
+    assert every
+    assert names[labels.index("")] not in {end for one in every for end in (one.head, one.tail)}
+
+
+def test_the_findings_do_not_depend_on_the_number_of_threads(damaged):
+    lists = []
+    for threads in 1, 4:
+        with threadpoolctl.threadpool_limits(threads):
+            lists.append(everything(box_keras.audit(damaged, None, cache=False)))
+    assert lists[0] == lists[1]
 
 
 def test_it_says_when_it_works_without_an_encoder(monkeypatch):
     with pytest.warns(DataWarning, match="structure and spelling alone. Most entities have only"):
-        assert box_keras.audit(random_dag(30)).doubtful()
+        assert box_keras.audit(random_dag(30)).doubtful(min_score=0)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.warns(DataWarning, match="structure and spelling alone.*pip install"):
         assert "spelling" in box_keras.audit(Hierarchy.from_edges(IS_A)).notes[0]
@@ -128,8 +193,8 @@ def test_odd_hierarchies_get_an_answer_that_repeats(edges):
     first, second = (
         box_keras.audit(Hierarchy.from_edges(edges), None, cache=False) for _ in range(2)
     )
-    assert (first.doubtful(), first.missing()) == (second.doubtful(), second.missing())
-    assert all(0 <= one.score < 0.9 and one.why for one in first.doubtful())
+    assert everything(first) == everything(second)
+    assert all(0 <= one.score < 0.9 and one.why for one in first.doubtful(min_score=0))
     assert all(0 <= one.score <= 1 for one in first.missing(edges[0][0]))
 
 
@@ -140,7 +205,7 @@ def test_findings_are_kept_until_the_hierarchy_changes(tmp_path, monkeypatch):
     def is_judged(data, **options):
         steps.clear()
         found = box_keras.audit(data, None, progress=lambda *x: steps.append(x), **options)
-        return (found.doubtful(), found.missing()), bool(steps), found
+        return everything(found), bool(steps), found
 
     lists, at_first, first = is_judged(data)
     again, later, second = is_judged(data)
@@ -159,17 +224,14 @@ def test_findings_are_kept_until_the_hierarchy_changes(tmp_path, monkeypatch):
 def test_what_was_rejected_is_not_repeated(tmp_path):
     data, path = random_dag(90), tmp_path / "decisions.csv"
     first = box_keras.audit(data, None)
-    rows = [
-        ("remove", *first.doubtful()[0][:3], "rejected"),
-        ("add", *first.missing()[1][:3], "Rejected"),
-    ]
-    rows += [("add", *first.missing()[0][:3], "accepted"), ("add", "gone", "is_a", "x", "rejected")]
+    doubts, gaps = first.doubtful(min_score=0), first.missing(limit=201, min_score=0)
+    rows = [("remove", *doubts[0][:3], "rejected"), ("add", *gaps[1][:3], "Rejected")]
+    rows += [("add", *gaps[0][:3], "accepted"), ("add", "gone", "is_a", "x", "rejected")]
     path.write_text("\n".join(map(",".join, [["action,head,relation,tail,decision"], *rows])))
     later = box_keras.audit(data, None, decisions=path)
-    assert later.doubtful(3) == first.doubtful(4)[1:]
+    assert later.doubtful(3, min_score=0) == doubts[1:4]
     for limit in 3, 200:  # from the cache, and past it
-        gaps = first.missing(limit=limit + 1)
-        assert later.missing(limit=limit) == gaps[:1] + gaps[2:]
+        assert later.missing(limit=limit, min_score=0) == gaps[:1] + gaps[2 : limit + 1]
 
 
 def test_bad_input_is_refused(found):
@@ -177,6 +239,7 @@ def test_bad_input_is_refused(found):
         (lambda: box_keras.audit("po.obo"), "read_hierarchy"),
         (lambda: box_keras.audit(Hierarchy(["a"], {"is_a": []})), "no is_a fact"),
         (lambda: found.doubtful(0), "limit"),
+        (lambda: found.doubtful(min_score=50), "min_score"),
         (lambda: found.missing("toy drun"), "toy drum"),
         (lambda: found.missing(relation="eats"), "Unknown relation"),
     ]:

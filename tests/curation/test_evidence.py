@@ -15,6 +15,7 @@ from box_keras.curation.parents.ranker import (
 from box_keras.curation.parents.structure import Structure
 from box_keras.curation.parents.texts import Texts
 from box_keras.curation.parents.wording import MARKS, Wording
+from box_keras.curation.place.analogies import Analogies
 from box_keras.curation.place.habits import Habits
 from box_keras.text.spelling import spelled, unit
 from box_keras.text.terms import Term
@@ -109,6 +110,28 @@ def test_the_ways_of_naming_are_told_apart():
     defined = marks("baby", "a small grand piano")
     assert defined["grand piano"] - defined["piano"] == {"opens_definition"}
     assert set(wording.naming(Term("Pianos"))) == {1}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_analogies_are_counted_as_by_comparing_all_pairs_of_names(seed):
+    rng = np.random.default_rng(seed)
+    bags = list({frozenset(rng.choice(list("abcdef"), rng.integers(1, 4))) for _ in range(60)})
+    bags.sort(key=sorted)
+    edges = np.sort(rng.choice(len(bags), (40, 2)))
+    data = numbered(len(bags), edges[edges[:, 0] < edges[:, 1]])
+    terms, graph = [Term(" ".join(sorted(bag))) for bag in bags], Structure(data, "is_a")
+    every, true = np.arange(len(bags)), paths(data.edges().tolist())
+    hidden = np.array(sorted({9} | {head for head, tail in true if tail == 9}))
+    seen = np.setdiff1d(every, hidden)
+    columns = Analogies(terms, graph, every).columns(terms[9], seen, hidden)
+
+    def difference(head, tail):
+        return bags[head] - bags[tail], bags[tail] - bags[head]
+
+    for at, tail in enumerate(seen):
+        pairs = {(a, b) for a in seen for b in seen if difference(a, b) == difference(9, tail)}
+        counts = np.expm1([columns["true_analogies"][at], columns["false_analogies"][at]])
+        np.testing.assert_allclose(counts, [len(pairs & true), len(pairs - true)])
 
 
 def test_every_feature_has_a_starting_weight():

@@ -28,6 +28,7 @@ def test_json_csv_and_the_table_tell_the_same(run, tmp_path):
         ["add", "red harp", "is_a", "harp"],
     ]
     assert found["doubtful"][0]["why"] in run(*command).out
-    assert run(*command, "--min_score=1").out == "Doubtful:\n(none)\nMissing:\n(none)\n"
+    assert "Doubtful: none scores 1 or more." in run(*command, "--min_score=1").out
+    assert "Nothing scores 1 or more" in run(*command, "--min_score=1", "--csv").err
     assert "min_score" in run(*command, "--min_score=50", fails=True)
     assert "--model_dir is required" in run("audit", fails=True)

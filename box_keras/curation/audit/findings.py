@@ -13,7 +13,11 @@ from box_keras.curation.audit.cache import FindingsCache
 from box_keras.curation.audit.judge import Judge, Verdict
 from box_keras.curation.audit.reasons import Reasons
 from box_keras.curation.parents.evidence import NOTHING
+from box_keras.curation.parents.ranker import in_one_thread
 from box_keras.graphs.hierarchy import Hierarchy
+
+MIN_SCORE = 0.1
+"""What a finding must score to be listed, by default."""
 
 _CACHED = 200  # of each list. A question that goes past them repeats the audit.
 
@@ -75,47 +79,78 @@ class Findings:
         self._rejected = rejected
         self._first = cache.get() if cache else None
         if cache and not self._first:
-            self._first = self._doubts(_CACHED, None), self._gaps(None, _CACHED, None)
+            self._first = self._doubts(_CACHED, 0), self._gaps(_CACHED, 0)
             cache.put(*self._first)
         elif not cache:
             self._judged()
 
-    def doubtful(self, limit: int = 100, *, relation: str | None = None) -> list[Doubt]:
-        """Returns the stated facts that are likeliest to be wrong, of one relation or of all."""
+    def doubtful(
+        self, limit: int = 100, *, relation: str | None = None, min_score: float = MIN_SCORE
+    ) -> list[Doubt]:
+        """Returns the stated facts that are likeliest to be wrong, of one relation or of all.
+
+        Only those that score at least `min_score` are listed, so there may be none.
+        """
         first = [Doubt(*one) for one in self._first[0]] if self._first and not relation else None
-        return self._open("remove", limit, first, lambda most: self._doubts(most, relation))
+        find = functools.partial(self._doubts, relation=relation)
+        return self._open("remove", limit, min_score, first, find)
 
     def missing(
-        self, entity: str | None = None, limit: int = 100, *, relation: str | None = None
+        self,
+        entity: str | None = None,
+        limit: int = 100,
+        *,
+        relation: str | None = None,
+        min_score: float | None = None,
     ) -> list[Gap]:
-        """Returns the likeliest further facts: a few for each head, or all for one `entity`."""
+        """Returns the likeliest further facts: a few for each head, or all for one `entity`.
+
+        Args:
+            min_score: By default as for `doubtful`, but for one `entity` any score will do.
+        """
+        if min_score is None:
+            min_score = MIN_SCORE if entity is None else 0
         is_all = entity is None and relation is None
         first = [Gap(*one) for one in self._first[1]] if self._first and is_all else None
-        return self._open("add", limit, first, lambda most: self._gaps(entity, most, relation))
+        find = functools.partial(self._gaps, entity=entity, relation=relation)
+        return self._open("add", limit, min_score, first, find)
 
     def _open(
-        self, action: str, limit: int, first: list[_One] | None, find: Callable[[int], list[_One]]
+        self,
+        action: str,
+        limit: int,
+        min_score: float,
+        first: list[_One] | None,
+        find: Callable[[int, float], list[_One]],
     ) -> list[_One]:
         """Leaves out what was rejected. `first` are those in the cache, which may be enough."""
 
         def undecided(some: list[_One]) -> list[_One]:
+            some = [one for one in some if one.score >= min_score]
             keys = ((action, one.head, one.relation, one.tail) for one in some)
             return list(itertools.compress(some, (x not in self._rejected for x in keys)))[:limit]
 
         limit = checks.whole("limit", limit)
-        if first is not None and (len(first) < _CACHED or len(undecided(first)) == limit):
-            return undecided(first)
-        return undecided(find(limit + len(self._rejected)))
+        checks.positive("min_score", min_score, or_zero=True, most=1)
+        if first is not None:
+            has_all = len(first) < _CACHED or first[-1].score < min_score
+            if has_all or len(undecided(first)) == limit:
+                return undecided(first)
+        return undecided(find(limit + len(self._rejected), min_score))
 
-    def _doubts(self, limit: int, relation: str | None) -> list[Doubt]:
+    @in_one_thread
+    def _doubts(self, limit: int, least: float, relation: str | None = None) -> list[Doubt]:
         (judges, verdicts, _), names, doubts = self._judged(), self._hierarchy.names, []
-        for (score, head, tail, instead), its in self._best(verdicts, limit, relation):
+        for (score, head, tail, instead), its in self._best(verdicts, limit, least, relation):
             why = Reasons(judges[its], its, head).for_doubt(tail, instead)
             better = None if instead == NOTHING else names[instead]
             doubts.append(Doubt(names[head], its, names[tail], score, better, why))
         return doubts
 
-    def _gaps(self, entity: str | None, limit: int, relation: str | None) -> list[Gap]:
+    @in_one_thread
+    def _gaps(
+        self, limit: int, least: float, entity: str | None = None, relation: str | None = None
+    ) -> list[Gap]:
         (judges, _, verdicts), names, gaps = self._judged(), self._hierarchy.names, []
         if entity is not None:
             number = int(self._hierarchy.index.numbers([entity])[0])
@@ -124,17 +159,22 @@ class Findings:
                 for its, judge in judges.items()
                 for one in judge.gaps(number, judge.candidates(number))
             ]
-        for (score, head, tail, _), its in self._best(verdicts, limit, relation):
+        for (score, head, tail, _), its in self._best(verdicts, limit, least, relation):
             why = Reasons(judges[its], its, head).for_gap(tail)
             gaps.append(Gap(names[head], its, names[tail], score, why))
         return gaps
 
     def _best(
-        self, verdicts: Iterable[tuple[Verdict, str]], limit: int, relation: str | None
+        self,
+        verdicts: Iterable[tuple[Verdict, str]],
+        limit: int,
+        least: float,
+        relation: str | None,
     ) -> list[tuple[Verdict, str]]:
         if relation is not None:
             name = self._hierarchy.relations[self._hierarchy.slot(relation)]
             if name not in self.relations:
                 raise InputError(f"{name!r} was not audited. Ask for {listed(self.relations)}.")
             verdicts = (one for one in verdicts if one[1] == name)
-        return heapq.nlargest(limit, verdicts, lambda one: one[0].score)
+        best = heapq.nlargest(limit, verdicts, lambda one: one[0].score)
+        return [(verdict, its) for verdict, its in best if verdict.score >= least]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from box_keras.curation.audit import slips
 from box_keras.curation.parents.evidence import NOTHING, Candidates, Evidence, Query
@@ -20,10 +21,16 @@ from box_keras.curation.parents.texts import Progress, Reading
 
 _FOLDS = 4
 _EXAMPLES, _MOST_PARENTS = 4000, 8  # entities to learn from, and the facts of each
-_GAPS = 0.2  # the odds that a fact is left out, rather than stated
+_GAPS = 0.05  # the odds that a fact is left out, rather than stated
+
+# Against later releases of real ontologies, the ranker is far too sure of a further parent, and one
+# with many descendants is added more often than it says. These correct its log odds.
+_SLOPE, _SHIFT, _GENERALITY = 0.6, -1.2, 0.5
+
 _GAPS_EACH = 3  # that are kept for one entity
 _ROOT_SIZE = 20  # descendants: the more there are, the likelier an entity is a root by design
 _REPLACED = 10  # how much likelier a wrong tail stands in place of a right one than of none
+_CLEAR = 0.25  # of all the rivals' probability, which one needs to be offered
 _OWN = (
     *("has_parent", "has_parents", "kept_parent_fit", "siblings_further_parents"),
     *("has_other_facts", "has_definition", "own_descendants"),
@@ -48,6 +55,8 @@ class Judge:
     ) -> None:
         self.evidence, self._readings, self._graph = evidence, readings, evidence.structure
         self._folds = np.random.default_rng(seed).permutation(len(readings)) % _FOLDS
+        n_largest = self._graph.n_below.max()
+        self._is_forest = self._graph.is_backbone and 2 * n_largest < len(evidence.texts.live)
         self._known: dict[int, Candidates] = {}
         self._rankers, slip = [], slips.USUAL_RATE / len(evidence.texts.live)
         for fold, lesson in enumerate(self.lessons(seed, progress)):
@@ -87,11 +96,10 @@ class Judge:
         rows = np.vstack([rows[is_open], rows[:1].sum(axis=0) * is_own])
         entities = np.append(found.entities[is_open], NOTHING)
         columns = dict(zip(columns, rows.T, strict=True)) | {"is_nothing": entities == NOTHING}
-        # An entity without any fact is no root: it belongs somewhere.
+        # Where one tree holds nearly everything, an entity without any fact belongs somewhere.
         is_tied = len(kept) or graph.n_children[entity] or graph.is_related_otherwise(entity)
-        stands_for = np.append(
-            found.stands_for[is_open], 1 if is_tied or not graph.is_backbone else 1e-30
-        )
+        may_stay = is_tied or self._is_forest or not graph.is_backbone
+        stands_for = np.append(found.stands_for[is_open], 1 if may_stay else 1e-30)
         return Candidates(entities, stands_for, columns)
 
     def verdicts(self, progress: Progress) -> tuple[list[Verdict], list[Verdict]]:
@@ -102,11 +110,12 @@ class Judge:
             for tail, instead, ratio in self._weigh(entity, found):
                 facts.append((entity, tail, instead))
                 ratios.append(ratio)
-            gaps += self.gaps(entity, found, _GAPS_EACH)
+            if not self._is_department(entity):
+                gaps += self.gaps(entity, found, _GAPS_EACH)
             progress("judging", entity + 1, len(self._readings))
         is_only_child = self._graph.n_children[[tail for _, tail, _ in facts]] == 1
         inner = np.count_nonzero(self._graph.n_children) / len(self.evidence.texts.live)
-        scores = slips.mistaken(np.reshape(ratios, (-1, 2)), is_only_child, inner).tolist()
+        scores = slips.mistaken(np.reshape(ratios, (-1, 3)), is_only_child, inner).tolist()
         return [Verdict(score, *fact) for score, fact in zip(scores, facts, strict=True)], gaps
 
     def gaps(self, entity: int, found: Candidates, limit: int | None = None) -> list[Verdict]:
@@ -117,29 +126,41 @@ class Judge:
         if self._graph.is_backbone and not len(stated):
             options.stands_for[-1] *= 1 + len(self.evidence.hidden(entity)) / _ROOT_SIZE
         chances = self._chances(entity, options)[:-1]
+        if len(stated) or not self._graph.is_backbone:
+            sizes = self._graph.n_below[options.entities[:-1]]
+            log_odds = special.logit(chances.clip(0, 1)) + _GENERALITY * np.log(sizes)
+            chances = special.expit(_SLOPE * log_odds + _SHIFT)
         best = np.argsort(-chances, kind="stable")[:limit]
         return [Verdict(float(chances[at]), entity, int(options.entities[at])) for at in best]
 
-    def _weigh(self, entity: int, found: Candidates) -> Iterator[tuple[int, int, np.ndarray]]:
-        """Yields each tail that no other fact implies, a better one, and the ratios of `slips`."""
+    def _is_department(self, entity: int) -> bool:
+        """Where no tree holds even half of the entities, a root with a branch is one by design."""
+        graph = self._graph
+        return bool(self._is_forest and graph.n_children[entity] and not graph.n_parents[entity])
+
+    def _weigh(self, entity: int, found: Candidates) -> Iterator[tuple[int, int, list[float]]]:
+        """Yields each tail that no other fact implies, a better one, and the chances of `slips`."""
         graph, stated = self._graph, row(self._graph.parents, entity)
         for tail in stated.tolist():
-            kept = stated[stated != tail]
+            kept, above = stated[stated != tail], row(graph.above, tail)
             options = self.options(entity, found, kept)
             if tail not in options.entities:
                 continue
             chances = self._chances(entity, options) * np.minimum(options.stands_for, 1)
             entities, nothing, chances = options.entities[:-1], chances[-1], chances[:-1]
-            # The fact is also true if the best parent lies below its tail.
+            # The fact is also true if the best parent lies below its tail. An ancestor of the tail
+            # is no rival: moving there would only lose what the fact says.
             is_within = among(entities, row(graph.below, tail))
-            true, rivals = chances[is_within].sum() + 1e-30, chances * ~is_within
+            true, rivals = chances[is_within].sum(), chances * ~is_within * ~among(entities, above)
+            others = kept[~among(kept, above)]
             near = rivals @ slips.near(graph, entities, tail)
-            near += nothing * slips.near(graph, kept, tail).sum()
-            instead = entities[rivals.argmax()] if rivals.max() > true else NOTHING
-            if len(kept) and nothing > max(_REPLACED * rivals.max(), true):
+            near += nothing * slips.near(graph, others, tail).sum()
+            is_clear = rivals.max() > max(true, _CLEAR * rivals.sum())
+            instead = entities[rivals.argmax()] if is_clear else NOTHING
+            if len(others) and nothing > max(_REPLACED * rivals.max(), true):
                 text = self.evidence.texts.vectors[0]
-                instead = kept[(text[kept] @ text[entity]).argmax()]
-            yield tail, int(instead), np.array([near, 1 / len(self.evidence.texts.live)]) / true
+                instead = others[(text[others] @ text[entity]).argmax()]
+            yield tail, int(instead), [true, near, 1 / len(self.evidence.texts.live)]
 
     def _chances(self, entity: int, options: Candidates) -> np.ndarray:
         scores = self._rankers[self._folds[entity]].scores(table(options.columns))

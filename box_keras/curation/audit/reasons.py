@@ -40,13 +40,13 @@ class Reasons:
             clauses.insert(0, f"it is {self._under} {self._name(instead)} already")
         elif instead != NOTHING:
             clauses = [*list(self._for(instead, tail))[: _MOST_CLAUSES - len(clauses)], *clauses]
-        return _sentence(clauses, "the other facts make this one unusual, though by no one sign")
+        return _sentence(clauses or [self._nearest_kin()])
 
     def for_gap(self, tail: int) -> str:
-        clauses = list(self._for(tail)) or ["no one sign is strong"]
+        clauses = list(self._for(tail)) or [self._nearest_kin(tail)]
         if not len(self._stated):
             clauses.insert(0, f"it has no {self._relation} fact")
-        return _sentence(clauses[:_MOST_CLAUSES], "")
+        return _sentence(clauses[:_MOST_CLAUSES])
 
     def _for(self, tail: int, rival: int = NOTHING) -> Iterator[str]:
         """Yields what speaks for `tail`, and does not speak as well for `rival`."""
@@ -75,7 +75,9 @@ class Reasons:
         if len(family) and leads("text_best_child", _CLEARLY, _ALIKE):
             twin = self._name(family[self._alike(family).argmax()])
             yield f"it resembles {twin}, which is {self._under} {name}"
-        if (count := self._neighbours_under(tail)) > max(self._neighbours_under(rival), 2):
+        by_chance = _NEIGHBOURS * len(row(self._graph.below, tail)) / len(self._evidence.texts.live)
+        count = self._neighbours_under(tail)
+        if count > max(self._neighbours_under(rival), 2, 2 * by_chance):
             yield f"{count} of {self._similar} are {self._under} {name}"
         if leads("text_alike", _CLEARLY, _ALIKE):
             than = "" if rival == NOTHING else f" than to {self._name(rival)}"
@@ -87,6 +89,17 @@ class Reasons:
             yield f"nothing else is directly {self._under} {name}"
         elif len(self._nearest) and not self._neighbours_under(tail):
             yield f"none of {self._similar} is {self._under} {name}"
+
+    def _nearest_kin(self, tail: int = NOTHING) -> str:
+        """Where no sign is strong, it names the most similar entity: under `tail`, or at all."""
+        family = self._children(tail)
+        if len(family):
+            twin = self._name(family[self._alike(family).argmax()])
+            return f"of those directly {self._under} {self._name(tail)}, it is most like {twin}"
+        for twin in self._nearest[self._graph.n_parents[self._nearest] > 0]:
+            parent = self._name(row(self._graph.parents, twin)[0])
+            return f"it is most like {self._name(twin)}, which is {self._under} {parent}"
+        return "its text is like that of no other entity"
 
     def _value(self, column: str, entity: int) -> float:
         return self._found.columns[column][self._found.entities.searchsorted(entity)]
@@ -106,6 +119,6 @@ class Reasons:
         return quoted(self._evidence.texts.terms[entity].name)
 
 
-def _sentence(clauses: list[str], otherwise: str) -> str:
-    text = "; ".join(clauses) or otherwise
+def _sentence(clauses: list[str]) -> str:
+    text = "; ".join(clauses)
     return f"{text[0].upper()}{text[1:]}."

@@ -3,7 +3,6 @@
 import os
 import re
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from box_keras.core.errors import DataWarning, InputError
 from box_keras.curation.audit.cache import FindingsCache
 from box_keras.curation.audit.findings import Findings, Judged
 from box_keras.curation.audit.judge import Judge
-from box_keras.curation.lists.decisions import read_decisions
+from box_keras.curation.lists.decisions import rejected_changes
 from box_keras.curation.parents.evidence import Evidence
+from box_keras.curation.parents.ranker import in_one_thread
 from box_keras.curation.parents.structure import Structure
 from box_keras.curation.parents.texts import Encoder, Progress, Texts
 from box_keras.graphs.hierarchy import Hierarchy, check_hierarchy
@@ -39,7 +39,17 @@ def audit(
 ) -> Findings:
     """Looks for wrong and missing facts in the first relation, usually `is_a`, and in `part_of`.
 
-    It learns the hierarchy's own habits, and judges each fact as if it were not stated.
+    It learns the hierarchy's own habits, and judges each fact as if it were not stated. So it finds
+    slips, and not matters of judgement. In a sound hierarchy it may find nothing.
+
+    >>> kinds = ["tea", "soup", "cake", "juice", "bread", "wine", "salad", "sauce"]
+    >>> sorts = ["apple", "lemon", "ginger", "plum", "mint", "nut", "rice", "herb", "pear", "lime"]
+    >>> facts = {f"{sort} {kind}": kind for kind in kinds for sort in sorts}
+    >>> facts |= {name: "food" for name in kinds} | {f"hot {name}": name for name in kinds}
+    >>> facts |= {f"cold {name}": name for name in kinds} | {"mint tea": "soup"}
+    >>> (doubt,) = audit(Hierarchy.from_edges(facts.items()), None, cache=False).doubtful()
+    >>> doubt.head, doubt.tail, doubt.instead
+    ('mint tea', 'soup', 'tea')
 
     Args:
         space: A model, or just its hierarchy: fitted boxes repeat every stated fact, so they are
@@ -59,7 +69,7 @@ def audit(
     counts = {name: count for name in wanted if (count := len(hierarchy.edges(name)))}
     if not counts:
         raise InputError(f"There is no {' or '.join(wanted)} fact to audit. Check with describe.")
-    rejected = _rejected(hierarchy, decisions) if decisions else set()
+    rejected = rejected_changes(decisions, hierarchy) if decisions else set()
     encode, notes = _encoder(hierarchy, encoder, tell)
     notes += [
         f"There are only {count} {name} facts to learn from, so their scores are rough."
@@ -69,31 +79,22 @@ def audit(
     for note in notes:
         warnings.warn(note, DataWarning, stacklevel=2)
 
+    @in_one_thread
     def judge() -> Judged:
         texts, judged = Texts(hierarchy, encode), Judged({}, [], [])
-        readings = texts.of_entities(tell)
+        readings, foreign = texts.of_entities(tell), _foreign(hierarchy)
         for name in counts:
             told = _of_relation(tell, name)
             evidence = Evidence(texts, Structure(hierarchy, name), seed)
             judged.judges[name] = Judge(evidence, readings, seed, told)
             doubts, gaps = judged.judges[name].verdicts(told)
-            judged.doubts.extend((one, name) for one in doubts)
-            judged.gaps.extend((one, name) for one in gaps)
+            for kept, verdicts in (judged.doubts, doubts), (judged.gaps, gaps):
+                kept.extend((one, name) for one in verdicts if not {one.head, one.tail} & foreign)
         return judged
 
     known = encode.digest if isinstance(encode, TextEncoder) else encode is spelled and "spelling"
     kept = FindingsCache(hierarchy, known, seed) if cache and known else None
     return Findings(hierarchy, counts, notes, judge, kept, rejected)
-
-
-def _rejected(data: Hierarchy, path: str | os.PathLike[str]) -> set[tuple[str, ...]]:
-    """Returns each action with its fact, by ids."""
-    ids = {text: data.names[number] for text, number in data.index.table.items()}
-    return {
-        (one.action, ids[one.head], one.relation or data.relations[0], ids[one.tail])
-        for one in read_decisions(path)
-        if one.is_rejected and one.head in ids and one.tail in ids
-    }
 
 
 def _of_relation(progress: Progress, relation: str) -> Progress:
@@ -106,7 +107,7 @@ def _encoder(
     """Returns the encoder, and a note if it is not the one that was asked for."""
     if given is None or callable(given):
         return given or spelled, []
-    if not _have_words([term.text for term in terms_of(hierarchy)]):
+    if _has_words(hierarchy).mean() <= 0.2:
         cause = "Most entities have only an id, and no label or definition."
     else:
         try:
@@ -116,6 +117,13 @@ def _encoder(
     return spelled, [f"The audit works from structure and spelling alone. {cause}"]
 
 
-def _have_words(texts: Sequence[str]) -> bool:
+def _has_words(hierarchy: Hierarchy) -> np.ndarray:
     """Tells names from ids such as `GO:0008150`, `n17` and `4.2`."""
-    return bool(np.mean([bool(_WORD.search(text)) for text in texts]) > 0.2)
+    return np.array([bool(_WORD.search(term.text)) for term in terms_of(hierarchy)])
+
+
+def _foreign(hierarchy: Hierarchy) -> set[int]:
+    """Among labelled entities, a bare id is one of another file. Nothing here can judge it."""
+    has_label = np.array(list(map(bool, hierarchy.labels)))
+    is_bare = ~has_label & ~_has_words(hierarchy)
+    return set(np.flatnonzero(is_bare).tolist()) if has_label.mean() > 0.5 else set()

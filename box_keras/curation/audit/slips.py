@@ -5,10 +5,12 @@ A fact is right, or its author meant a tail t and wrote p: one near t, or any en
     odds of a mistake = Σ_kind rate(kind) · Σ_t P(t) P(p | t, kind) / P(p)
 
 where P(t) is the ranker's. The rates differ between hierarchies, and are estimated from each.
+
+Even in a sound hierarchy a few facts look just like slips, since the ranker does not know what a
+see saw is. So P(p) allows for those, and a score is high only where there are many more than that.
 """
 
 import numpy as np
-from scipy import special
 
 from box_keras.curation.parents.structure import Structure, among, row
 from box_keras.graphs.edges import neighbours
@@ -17,10 +19,10 @@ USUAL_RATE = 0.02
 
 # Slips near and anywhere: first to a tail that has other children, then to one that has none.
 # People seldom file a thing under a leaf, so the last two have to be shown by the data.
-_RATES = USUAL_RATE / 2 * np.array([1, 1, 0.1, 0.1])
-_PRIOR_FACTS = np.array([50, 50, 150, 150])  # how many facts each of those rates is worth
+_RATES = np.array([0.02, 0.01, 0.001, 0.001])
+_PRIOR_FACTS = 50  # how many facts those rates are worth
+_MISJUDGED = 0.002  # the share of right facts that look like a slip of each kind
 _ROUNDS = 30
-_SLOPE, _SHIFT = 0.7, -0.25  # of the log odds, fitted to planted errors: the ranker is too sure
 
 
 def near(graph: Structure, meant: np.ndarray, written: int) -> np.ndarray:
@@ -33,18 +35,21 @@ def near(graph: Structure, meant: np.ndarray, written: int) -> np.ndarray:
     return is_near / np.maximum(np.bincount(family, graph.n_close[parents], len(meant)), 1)
 
 
-def mistaken(ratios: np.ndarray, is_only_child: np.ndarray, inner: float) -> np.ndarray:
+def mistaken(chances: np.ndarray, is_only_child: np.ndarray, inner: float) -> np.ndarray:
     """Returns the probability that each fact is wrong, after fitting the rates by EM.
 
     Args:
-        ratios: For each fact, how much likelier its tail is as a slip near, and as a slip
-            anywhere, than as the truth. Shape `(m, 2)`.
+        chances: For each fact, the probability of its tail as the truth, as a slip near, and as a
+            slip anywhere. Shape `(m, 3)`.
         is_only_child: For each fact, whether no other has its tail.
         inner: The share of the entities that have a child.
     """
-    ratios = np.hstack([ratios * ~is_only_child[:, None], ratios * is_only_child[:, None]])
-    rates, exposed = _RATES, np.repeat([inner, 1 - inner], 2) * len(ratios)
+    is_only = is_only_child[:, None]
+    as_slips = chances[:, 1:] / np.where(is_only, max(1 - inner, 0.5), inner)
+    ratios = as_slips / (chances[:, 0] + _MISJUDGED * as_slips.sum(axis=1))[:, None]
+    ratios, rates = np.hstack([ratios * ~is_only, ratios * is_only]), _RATES
     for _ in range(_ROUNDS):
         counts = rates * (ratios / (1 + ratios @ rates)[:, None]).sum(axis=0)
-        rates = (counts + _PRIOR_FACTS * _RATES) / (exposed + _PRIOR_FACTS)
-    return special.expit(_SLOPE * np.log(ratios @ rates) + _SHIFT)
+        rates = (counts + _PRIOR_FACTS * _RATES) / (len(ratios) + _PRIOR_FACTS)
+    odds = ratios @ rates
+    return odds / (1 + odds)

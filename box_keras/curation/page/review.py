@@ -10,6 +10,7 @@ import numpy as np
 
 from box_keras.core.errors import InputError
 from box_keras.core.messages import quoted
+from box_keras.curation.audit.findings import MIN_SCORE
 from box_keras.curation.lists.decisions import Decision
 from box_keras.curation.lists.ids import Ids
 from box_keras.curation.lists.proposals import Proposal
@@ -90,6 +91,7 @@ class Review:
         return {
             "digest": _digest(self._data),
             "audited": self._findings is not None,
+            "minScore": MIN_SCORE,
             "notes": [] if self._findings is None else list(self._findings.notes),
             "outside": self._n_outside,
             "terms": self._terms,

@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import threadpoolctl
 from scipy import special
 
 from box_keras.curation.parents.structure import Columns
 
 _HIDDEN, _BATCH, _EPOCHS, _STEPS = 48, 32, 12, (150, 1200)
 _RATE, _PENALTY = 1e-2, 25.0  # the penalty is on the squared weights, against the summed loss
-_ROWS = 32  # in one product of matrices
 _ALWAYS = "always"  # the name of the constant among the weights
+
+in_one_thread = threadpoolctl.threadpool_limits.wrap(limits=1, user_api="blas")
+"""Decorates the work of `audit` and `place`.
+
+How BLAS rounds depends on its number of threads, and training magnifies that into another order of
+findings. Most products are too small to gain from threads, too.
+"""
 
 
 class Choice(NamedTuple):
@@ -95,9 +102,7 @@ class Ranker:
         return dict(zip(self._names, weights.tolist(), strict=True)) | constant
 
     def _forward(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blocks, rest = (part @ self._kernel for part in _in_blocks(rows))
-        product = np.concatenate([blocks.reshape(len(rows) - len(rest), len(self._bias)), rest])
-        hidden = np.maximum(product + self._bias, 0)
+        hidden = np.maximum(rows @ self._kernel + self._bias, 0)
         return hidden, hidden @ self._outer + rows @ self._direct + self._shift
 
     def _learn(
@@ -131,22 +136,10 @@ class Ranker:
             error = _softmax_error(scores + np.log(batch.stands_for), batch.is_stated, sizes, slip)
         error = (error / len(sizes)).astype(np.float32)
         inner = (hidden > 0) * error[:, None]
-        (blocks, rest), (inner_blocks, inner_rest) = _in_blocks(batch.rows), _in_blocks(inner)
-        kernel = (blocks.swapaxes(1, 2) @ inner_blocks).sum(axis=0) + rest.T @ inner_rest
-        kernel, bias = kernel * self._outer, inner.sum(axis=0) * self._outer
+        kernel, bias = batch.rows.T @ inner * self._outer, inner.sum(axis=0) * self._outer
         return np.concatenate(
             [kernel.ravel(), bias, error @ hidden, error @ batch.rows, [error.sum()]]
         )
-
-
-def _in_blocks(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns a stack of blocks that BLAS multiplies in one thread, and the rows that are left.
-
-    With several threads, each of the thousands of small products waits for all of them. On a busy
-    machine that takes many times as long as the work.
-    """
-    count = len(rows) // _ROWS
-    return rows[: count * _ROWS].reshape(count, _ROWS, rows.shape[1]), rows[count * _ROWS :]
 
 
 def _softmax_error(

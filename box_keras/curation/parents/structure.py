@@ -22,6 +22,7 @@ class Structure:
     Attributes:
         parents: The stated facts, a row for each child. `children` is its transpose.
         above: Marks each entity and its ancestors. `below` is its transpose.
+        n_below: The number of each entity's descendants, with itself.
         n_close: The number of each entity's children and grandchildren.
         others: The stated facts of all other relations.
     """
@@ -41,6 +42,7 @@ class Structure:
             np.diff(self.parents.indptr),
             np.diff(self.children.indptr),
         )
+        self.n_below = np.diff(self.below.indptr)
         self.n_close = self.children @ (1 + self.n_children)
         further = [hierarchy.edges(one) for one in hierarchy.relations if one != relation]
         rest = np.concatenate([as_edges([]), *further])

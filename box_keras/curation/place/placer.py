@@ -11,6 +11,7 @@ import numpy as np
 from box_keras.core import checks
 from box_keras.core.errors import DataWarning, InputError
 from box_keras.curation.parents.evidence import NEW, Candidates
+from box_keras.curation.parents.ranker import in_one_thread
 from box_keras.curation.parents.structure import among
 from box_keras.curation.parents.texts import Encoder, Progress
 from box_keras.curation.place import batch
@@ -58,6 +59,13 @@ class Placer:
     It learns from the hierarchy itself, by taking entities out and finding their places again,
     with the evidence and the ranker of `audit`.
 
+    >>> facts = [("violin", "string instrument"), ("cello", "string instrument")]
+    >>> facts += [("flute", "wind instrument"), ("oboe", "wind instrument")]
+    >>> placer = Placer(fit(Hierarchy.from_edges(facts)))
+    >>> (positions,) = placer.positions([("viola", "a string instrument that is bowed")])
+    >>> positions[0].parent
+    'string instrument'
+
     Args:
         space: A model of boxes.
         encoder: What `TextEncoder` takes, or any function from a list of texts to unit vectors.
@@ -65,6 +73,7 @@ class Placer:
         progress: Called with a stage's name, and its steps done and to do.
     """
 
+    @in_one_thread
     def __init__(
         self,
         space: Space,
@@ -86,6 +95,7 @@ class Placer:
         self._site = Site(data, self._encode, seed)
         self._habits: dict[bool, Habits] = {}
 
+    @in_one_thread
     def positions(
         self, terms: Iterable[str | tuple[str, ...]], limit: int | None = 5
     ) -> list[list[Position]]:

@@ -10,6 +10,7 @@ from box_keras.curation.parents.retrieval import Kin
 from box_keras.curation.parents.structure import Structure, among, row, totals
 from box_keras.curation.parents.texts import VIEWS, Encoder, Texts
 from box_keras.curation.parents.wording import MARKS
+from box_keras.curation.place.analogies import Analogies
 from box_keras.curation.place.pairs import NAMING, pair_columns, with_nothing
 from box_keras.graphs.edges import as_edges
 from box_keras.graphs.hierarchy import Hierarchy
@@ -42,6 +43,7 @@ class Site:
         backbone = hierarchy.with_edges(dict.fromkeys(hierarchy.relations[1:], as_edges([])))
         self.graph = Structure(backbone, relation)
         self.evidence = Evidence(self.texts, self.graph, seed)
+        self._analogies = Analogies(self.texts.terms, self.graph, self.texts.live)
 
     def visitors(
         self, terms: Sequence[Term], entities: np.ndarray | None = None
@@ -52,10 +54,11 @@ class Site:
             yield Visitor(query, self.texts.wording.naming(reading.term))
 
     def parents(self, visitor: Visitor) -> Candidates:
-        """To the usual evidence it adds that of children which would fit under the term."""
+        """To the usual evidence it adds analogies, and children that would fit under the term."""
         query, graph = visitor.query, self.graph
         naming = np.array(list(visitor.named_by), int)
-        is_seen = ~among(naming, self.evidence.hidden(query.entity))
+        hidden = self.evidence.hidden(query.entity)
+        is_seen = ~among(naming, hidden)
         above = Kin(graph.parents, naming[is_seen])
         found = self.evidence.of(query, also=above.entities)
         marks = np.reshape(list(visitor.named_by.values()), (-1, len(MARKS)))[is_seen]
@@ -67,7 +70,7 @@ class Site:
             for name in NAMING
         }
         columns["named_by_any"] = np.full(len(found.entities), np.log1p(is_seen.sum()))
-        below = Kin(graph.children, found.entities, self.evidence.hidden(query.entity))
+        below = Kin(graph.children, found.entities, hidden)
         owners = found.entities[below.owners]
         for name, vectors, own in zip(
             VIEWS[:2], self.texts.vectors, query.reading.vectors, strict=False
@@ -75,6 +78,7 @@ class Site:
             children = vectors[below.entities]
             gain = children @ own - np.einsum("ij,ij->i", children, vectors[owners])
             columns[f"{name}_child_prefers_it"] = below.best(gain)
+        columns |= self._analogies.columns(query.reading.term, found.entities, hidden)
         return found._replace(columns=found.columns | columns)
 
     def children(self, visitor: Visitor, parent: int) -> Candidates:

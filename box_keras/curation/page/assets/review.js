@@ -17,7 +17,7 @@ function whyEmpty(name) {
   if (itemsOf(name, queue).length) return "Nothing is left to review.";
   if (name === "new" || !data.review.audited) return "Nothing to review.";
   const what = { review: "wrong or missing", wrong: "wrong", missing: "missing" }[name];
-  return `Nothing cleared the audit's score, so there is nothing to review: no fact is likely enough to be ${what}.`;
+  return `Nothing cleared the audit's score of ${data.review.minScore}, so there is nothing to review: no fact is likely enough to be ${what}.`;
 }
 
 function inPlaceNotice() {
