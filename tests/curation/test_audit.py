@@ -161,11 +161,13 @@ def test_no_move_goes_to_an_ancestor_and_no_reason_names_the_root(seed):
 
 def test_a_bare_id_among_labelled_entities_is_not_judged(damaged):
     names = [f"X:{at:04}" for at in range(damaged.n_entities)]
-    labels = ["" if name == "stand" else name for name in damaged.names]
+    labels = ["" if "stand" in name or name in KINDS else name for name in damaged.names]
     found = box_keras.audit(Hierarchy(names, {"is_a": damaged.edges()}, labels=labels), None)
     every = [*found.doubtful(1000, min_score=0), *found.missing(limit=1000, min_score=0)]
     assert every
-    assert names[labels.index("")] not in {end for one in every for end in (one.head, one.tail)}
+    bare = {name for name, label in zip(names, labels, strict=True) if not label}
+    assert len(bare) > len(names) / 3
+    assert not bare & {cell for one in every for cell in one}
 
 
 def test_the_findings_do_not_depend_on_the_number_of_threads(damaged):

@@ -102,20 +102,27 @@ class Judge:
         stands_for = np.append(found.stands_for[is_open], 1 if may_stay else 1e-30)
         return Candidates(entities, stands_for, columns)
 
-    def verdicts(self, progress: Progress) -> tuple[list[Verdict], list[Verdict]]:
-        """Returns those on the stated facts, and on the likeliest further facts of each entity."""
-        facts, ratios, gaps = [], [], []
-        for entity in range(len(self._readings)):
+    def verdicts(
+        self, is_foreign: np.ndarray, progress: Progress
+    ) -> tuple[list[Verdict], list[Verdict]]:
+        """Returns those on the stated facts, and on the likeliest further facts of each entity.
+
+        No verdict names an entity that `is_foreign` marks.
+        """
+        facts, chances, gaps = [], [], []
+        own = np.flatnonzero(~is_foreign).tolist()
+        for done, entity in enumerate(own, 1):
             found = self.candidates(entity)
-            for tail, instead, ratio in self._weigh(entity, found):
-                facts.append((entity, tail, instead))
-                ratios.append(ratio)
+            for tail, instead, its_chances in self._weigh(entity, found):
+                if not is_foreign[tail]:
+                    facts.append((entity, tail, NOTHING if is_foreign[instead] else instead))
+                    chances.append(its_chances)
             if not self._is_department(entity):
-                gaps += self.gaps(entity, found, _GAPS_EACH)
-            progress("judging", entity + 1, len(self._readings))
+                gaps += [x for x in self.gaps(entity, found, _GAPS_EACH) if not is_foreign[x.tail]]
+            progress("judging", done, len(own))
         is_only_child = self._graph.n_children[[tail for _, tail, _ in facts]] == 1
         inner = np.count_nonzero(self._graph.n_children) / len(self.evidence.texts.live)
-        scores = slips.mistaken(np.reshape(ratios, (-1, 3)), is_only_child, inner).tolist()
+        scores = slips.mistaken(np.reshape(chances, (-1, 3)), is_only_child, inner).tolist()
         return [Verdict(score, *fact) for score, fact in zip(scores, facts, strict=True)], gaps
 
     def gaps(self, entity: int, found: Candidates, limit: int | None = None) -> list[Verdict]:

@@ -25,6 +25,7 @@ from box_keras.text.terms import terms_of
 
 _PART_OF = "part_of"
 _FEWEST_FACTS = 100  # for scores that mean what they say
+_ENOUGH = 0.2  # the share of entities that must have words, for the texts to count
 _WORD = re.compile(r"(?<![\w:])(?:[^\W\d_]{3,}|[^\W\d_\0-\x7f]+)(?!\w|[:. -]?\d{3})")
 
 
@@ -82,14 +83,14 @@ def audit(
     @in_one_thread
     def judge() -> Judged:
         texts, judged = Texts(hierarchy, encode), Judged({}, [], [])
-        readings, foreign = texts.of_entities(tell), _foreign(hierarchy)
+        readings, is_foreign = texts.of_entities(tell), _is_foreign(hierarchy)
         for name in counts:
             told = _of_relation(tell, name)
             evidence = Evidence(texts, Structure(hierarchy, name), seed)
             judged.judges[name] = Judge(evidence, readings, seed, told)
-            doubts, gaps = judged.judges[name].verdicts(told)
-            for kept, verdicts in (judged.doubts, doubts), (judged.gaps, gaps):
-                kept.extend((one, name) for one in verdicts if not {one.head, one.tail} & foreign)
+            doubts, gaps = judged.judges[name].verdicts(is_foreign, told)
+            judged.doubts.extend((one, name) for one in doubts)
+            judged.gaps.extend((one, name) for one in gaps)
         return judged
 
     known = encode.digest if isinstance(encode, TextEncoder) else encode is spelled and "spelling"
@@ -107,7 +108,7 @@ def _encoder(
     """Returns the encoder, and a note if it is not the one that was asked for."""
     if given is None or callable(given):
         return given or spelled, []
-    if _has_words(hierarchy).mean() <= 0.2:
+    if _has_words(hierarchy).mean() <= _ENOUGH:
         cause = "Most entities have only an id, and no label or definition."
     else:
         try:
@@ -122,8 +123,7 @@ def _has_words(hierarchy: Hierarchy) -> np.ndarray:
     return np.array([bool(_WORD.search(term.text)) for term in terms_of(hierarchy)])
 
 
-def _foreign(hierarchy: Hierarchy) -> set[int]:
+def _is_foreign(hierarchy: Hierarchy) -> np.ndarray:
     """Among labelled entities, a bare id is one of another file. Nothing here can judge it."""
     has_label = np.array(list(map(bool, hierarchy.labels)))
-    is_bare = ~has_label & ~_has_words(hierarchy)
-    return set(np.flatnonzero(is_bare).tolist()) if has_label.mean() > 0.5 else set()
+    return ~has_label & ~_has_words(hierarchy) & (has_label.mean() > _ENOUGH)
