@@ -126,6 +126,8 @@ def test_the_encoding_stays(applied, encoding):
         ("child,parent\n" + EDGES, ["add,cod,,mammal,orca"], "line 2: .*That id is 'cod'"),
         (OBO + "\n[Term]\nid: A:4\nis_obsolete: true\n", ["add,A:4,,A:2,orca"], "line 2: .* is obsolete"),
         (WITH_IDS, ["add,Pugs,,6"], "line 2: .* needs an id"),
+        (WITH_IDS, ["add,7,,6,Dog > Pug"], "line 2: .* 'Dog > Pug', would be read as a path"),
+        (PATHS, ["add,Dogs > Pug,,Mammal"], "line 2: .* name without '>'"),
         (WITH_IDS + "7 - A > Fish > Dog\n", ["remove,7,,2", "add,7,,5"], "line 3: .* same path"),
         ("<http://x/a> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <http://x/b> .", ["add,x:c,,http://x/a"], "whole IRI"),
         (OBO.replace("created_by: x", "intersection_of: A:1"), ["remove,A:3,,A:1"], "definition, on line 17"),

@@ -60,6 +60,11 @@ def edit_paths(
     joiner = max(
         re.findall(rf" *{re.escape(listed.separator)} *", text) or [JOINER], key=text.count
     )
+    for row in (one for name, one in changes.new.items() if joiner in home(name)[-1]):
+        raise row.refusal(
+            f"Its name, {quoted(home(row.head)[-1])}, would be read as a path. "
+            f"Give it a name without {listed.separator!r}."
+        )
     numbered = list(zip(listed.numbers, listed.ids, listed.texts, listed.paths, strict=True))
     leads = (_parts(document.lines[n], t)[0].partition(id)[2] for n, id, t, _ in numbered if id)
     lead, spelt, has_quotes = next(leads, ""), dict[str, str](), False
