@@ -9,6 +9,7 @@ and its gold, gzipped (github.com/uhh-lt/Taxonomy_Refinement_Embeddings).
 random, near  2% of the is_a facts get a wrong parent: any entity that is no ancestor and makes no
               cycle, or a sibling of the true parent or a child of one. R-precision is the share of
               the k planted facts among the first k doubtful ones, of all relations.
+few           Only five facts get a random parent. The share of them that is listed by default.
 withheld      A fifth of the entities with several parents lose one. Its MRR, and the share of the
               k withheld among the first 3k of all missing facts.
 orphaned      Likewise, but 2% of the entities with one parent lose it.
@@ -38,9 +39,10 @@ from box_keras.text.terms import terms_of
 
 Pairs = set[tuple[str, str]]
 
+PLANTED = "random", "near", "few"
 RUNS = {
-    "po.obo": ("random", "near", "withheld", "orphaned"),
-    "google_ids_en-US.txt": ("random", "near"),
+    "po.obo": (*PLANTED, "withheld", "orphaned"),
+    "google_ids_en-US.txt": PLANTED,
 }
 SHARE, CONFIDENT, BINS = 0.02, 0.5, (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 
@@ -56,7 +58,7 @@ def planted(whole: Hierarchy, kind: str, seed: int) -> tuple[Hierarchy, Pairs]:
             wrong.append((child, int(rng.choice(sorted(pool)))))
             graph.remove_edge(child, parent)
             graph.add_edge(*wrong[-1])
-        if len(wrong) == round(SHARE * len(edges)):
+        if len(wrong) == (5 if kind == "few" else round(SHARE * len(edges))):
             break
     return whole.with_edges({"is_a": np.array(graph.edges)}), set(whole.named(np.array(wrong)))
 
@@ -79,7 +81,7 @@ def cosines(data: Hierarchy, encode: box_keras.TextEncoder) -> tuple[np.ndarray,
 
 def by_cosine(data: Hierarchy, truth: Pairs, kind: str, encode: box_keras.TextEncoder) -> list:
     stated, alike = cosines(data, encode)
-    if kind in ("random", "near"):
+    if kind in PLANTED:
         return [share(data.named(data.edges()[np.argsort(stated)[: len(truth)]]), truth)]
     ranks = [filtered_rank(alike[head], tail) for head, tail in map(data.index.numbers, truth)]
     first = np.unravel_index(np.argsort(-alike, axis=None)[: 3 * len(truth)], alike.shape)
@@ -88,11 +90,13 @@ def by_cosine(data: Hierarchy, truth: Pairs, kind: str, encode: box_keras.TextEn
 
 def by_audit(found: Findings, truth: Pairs, kind: str) -> tuple[list, list]:
     """Returns the figures, and the score and the truth of the first is_a suggestions."""
-    k, is_planted = len(truth), kind in ("random", "near")
+    k, is_planted = len(truth), kind in PLANTED
     find = found.doubtful if is_planted else found.missing
     listed: list = find(limit=10 * k, min_score=0)
     pairs = [(one.head, one.tail) if one.relation == "is_a" else () for one in listed]
     scored = [(one.score, pair in truth) for one, pair in zip(listed, pairs, strict=True) if pair]
+    if kind == "few":
+        return [share([(one.head, one.tail) for one in found.doubtful()], truth)], []
     if is_planted:
         return [share(pairs[:k], truth)], scored
     ranks = []
@@ -149,7 +153,7 @@ def main() -> None:
         whole = box_keras.read_hierarchy(options.data / "hierarchies" / file)
         for kind in (one for one in kinds if re.search(options.only, f"{file} {one}")):
             damage, rows = (
-                planted if kind in ("random", "near") else withheld,
+                planted if kind in PLANTED else withheld,
                 collections.defaultdict(list),
             )
             for seed in seeds:

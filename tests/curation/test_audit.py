@@ -111,7 +111,7 @@ def test_the_rate_of_errors_is_estimated_from_the_data():
     rng = np.random.default_rng(0)
     for rate in 0.005, 0.1:
         is_wrong = rng.random(40_000) < rate
-        looks_wrong = is_wrong | (rng.random(40_000) < 0.002)
+        looks_wrong = is_wrong | (rng.random(40_000) < 0.003)
         sign = rng.normal(4 * looks_wrong)  # its likelihood ratio is exp(4 x - 8)
         chances = np.c_[np.ones(len(sign)), np.zeros(len(sign)), np.exp(4 * sign - 8)]
         scores = slips.mistaken(chances, np.zeros(len(sign), bool), inner=1)
@@ -119,13 +119,14 @@ def test_the_rate_of_errors_is_estimated_from_the_data():
         assert is_wrong[is_middling].mean() == pytest.approx(scores[is_middling].mean(), abs=0.08)
 
 
-def test_a_few_odd_facts_in_a_sound_file_score_low_and_many_score_high():
+@pytest.mark.parametrize("is_only_child", [False, True])
+def test_a_lone_odd_fact_is_listed_but_only_many_score_high(is_only_child):
     def top_score(n_odd):
         chances = np.tile([0.5, 0.01, 1e-4], (5000, 1))
-        chances[:n_odd, 0] = 1e-12
-        return slips.mistaken(chances, np.zeros(5000, bool), inner=0.2).max()
+        chances[:n_odd] = 1e-7, 0, 1e-4
+        return slips.mistaken(chances, np.full(5000, is_only_child), inner=0.2).max()
 
-    assert top_score(5) < 0.3 < 0.8 < top_score(100)
+    assert 0.1 < top_score(1) < 0.4 < 0.8 < top_score(100)
 
 
 def departments(*more, **options):

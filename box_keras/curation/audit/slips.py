@@ -7,7 +7,7 @@ A fact is right, or its author meant a tail t and wrote p: one near t, or any en
 where P(t) is the ranker's. The rates differ between hierarchies, and are estimated from each.
 
 Even in a sound hierarchy a few facts look just like slips, since the ranker does not know what a
-see saw is. So P(p) allows for those, and a score is high only where there are many more than that.
+see saw is. So strong evidence is damped, and a score is high only where there are many more.
 """
 
 import numpy as np
@@ -21,7 +21,9 @@ USUAL_RATE = 0.02
 # People seldom file a thing under a leaf, so the last two have to be shown by the data.
 _RATES = np.array([0.02, 0.01, 0.001, 0.001])
 _PRIOR_FACTS = 50  # how many facts those rates are worth
-_MISJUDGED = 0.002  # the share of right facts that look like a slip of each kind
+_LEAST_RATES = np.array([5e-4, 5e-4, 3e-4, 3e-4])  # so that a lone slip in a large file is listed
+_MISJUDGED = 0.003  # the share of right facts that look like a slip of each kind
+_DAMPING = 0.75  # of the evidence that goes past what they show. At 1, all of those would tie
 _ROUNDS = 30
 
 
@@ -46,10 +48,12 @@ def mistaken(chances: np.ndarray, is_only_child: np.ndarray, inner: float) -> np
     """
     is_only = is_only_child[:, None]
     as_slips = chances[:, 1:] / np.where(is_only, max(1 - inner, 0.5), inner)
-    ratios = as_slips / (chances[:, 0] + _MISJUDGED * as_slips.sum(axis=1))[:, None]
+    ratios = as_slips / (chances[:, :1] + 1e-30)
+    ratios /= (1 + _MISJUDGED * ratios.sum(axis=1, keepdims=True)) ** _DAMPING
     ratios, rates = np.hstack([ratios * ~is_only, ratios * is_only]), _RATES
     for _ in range(_ROUNDS):
         counts = rates * (ratios / (1 + ratios @ rates)[:, None]).sum(axis=0)
         rates = (counts + _PRIOR_FACTS * _RATES) / (len(ratios) + _PRIOR_FACTS)
+        rates = np.maximum(rates, _LEAST_RATES)
     odds = ratios @ rates
     return odds / (1 + odds)
