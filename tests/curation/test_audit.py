@@ -111,12 +111,11 @@ def test_the_rate_of_errors_is_estimated_from_the_data():
     rng = np.random.default_rng(0)
     for rate in 0.005, 0.1:
         is_wrong = rng.random(40_000) < rate
-        looks_wrong = is_wrong | (rng.random(40_000) < 0.003)
-        sign = rng.normal(4 * looks_wrong)  # its likelihood ratio is exp(4 x - 8)
+        sign = rng.normal(4 * is_wrong)  # its likelihood ratio is exp(4 x - 8)
         chances = np.c_[np.ones(len(sign)), np.zeros(len(sign)), np.exp(4 * sign - 8)]
         scores = slips.mistaken(chances, np.zeros(len(sign), bool), inner=1)
-        is_middling = (scores > 0.3) & (scores < 0.9)
-        assert is_wrong[is_middling].mean() == pytest.approx(scores[is_middling].mean(), abs=0.08)
+        is_middling = (sign > 2.4) & (sign < 3)  # stronger evidence is damped
+        assert scores[is_middling].mean() == pytest.approx(is_wrong[is_middling].mean(), abs=0.06)
 
 
 @pytest.mark.parametrize("is_only_child", [False, True])
