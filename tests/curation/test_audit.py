@@ -156,6 +156,7 @@ def test_no_move_goes_to_an_ancestor_and_no_reason_names_the_root(seed):
     data = Hierarchy.from_edges([*edges, ("kazoo", "tiny horn"), ("instrument case", "bell")])
     doubts = box_keras.audit(data, bag_of_words, seed=seed).doubtful(min_score=0)
     assert not {(one.tail, one.instead) for one in doubts} & set(data.named(data.closure("is_a")))
+    assert not any(one.instead and one.why.startswith(("None of", "Nothing")) for one in doubts)
     assert not any("entities are under 'instrument'" in one.why for one in doubts)
 
 

@@ -13,7 +13,8 @@ from box_keras.curation.parents.ranker import prior_weights
 from box_keras.graphs.hierarchy import Hierarchy
 from box_keras.text.cache_folder import LIMIT, cache_folder, using
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Raise it with any change to the findings, or files from the same release would be served."""
 
 Rows = list[Any]
 

@@ -142,8 +142,10 @@ class Findings:
     def _doubts(self, limit: int, least: float, relation: str | None = None) -> list[Doubt]:
         (judges, verdicts, _), names, doubts = self._judged(), self._hierarchy.names, []
         for (score, head, tail, instead), its in self._best(verdicts, limit, least, relation):
-            why = Reasons(judges[its], its, head).for_doubt(tail, instead)
-            better = None if instead == NOTHING else names[instead]
+            reasons = Reasons(judges[its], its, head)
+            is_offered = reasons.supports(instead, tail)
+            why = reasons.for_doubt(tail, instead if is_offered else NOTHING)
+            better = names[instead] if is_offered else None
             doubts.append(Doubt(names[head], its, names[tail], score, better, why))
         return doubts
 

@@ -34,6 +34,10 @@ class Reasons:
         self._similar = f"the {len(self._nearest)} most similar entities"
         self._similar += " outside its own branch" * (len(self._hidden) > 1)
 
+    def supports(self, instead: int, tail: int) -> bool:
+        """Says whether anything that can be put into words speaks for the one over the other."""
+        return instead != NOTHING and (instead in self._stated or any(self._for(instead, tail)))
+
     def for_doubt(self, tail: int, instead: int) -> str:
         clauses = list(self._against(tail))[:1]
         if instead in self._stated:
@@ -87,7 +91,7 @@ class Reasons:
         name, n_others = self._name(tail), len(self._children(tail))
         if not n_others:
             yield f"nothing else is directly {self._under} {name}"
-        elif len(self._nearest) and not self._neighbours_under(tail):
+        elif len(self._nearest) > 2 and not self._neighbours_under(tail):
             yield f"none of {self._similar} is {self._under} {name}"
 
     def _nearest_kin(self, tail: int = NOTHING) -> str:

@@ -102,7 +102,7 @@ function caveats(drawn, wanted, dims, scale) {
   const pairs = seemingOverlaps(drawn, dims).filter(([a, b]) => !a.belongs.has(b) && !b.belongs.has(a))
     .map(([a, b]) => `${a.text} and ${b.text}`);
   return aside(`A box drawn inside another lies inside it in every dimension${about.isTrained ? ", or the model accepts that" : ""}. `,
-    omitted.length ? `Left out, as they would seem to hold or lie in an unrelated box: ${few(omitted, "boxes")}. ` : null,
+    omitted.length ? `Not drawn, because in two dimensions they would overlap boxes that they are not related to: ${few(omitted, "boxes")}. ` : null,
     pairs.length ? `Apart, though they seem to overlap: ${few(pairs, "pairs of boxes")}. ` : null,
     scale === "rank" ? "The rank scale keeps only the order of the edges: size means nothing." : null);
 }
