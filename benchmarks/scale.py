@@ -27,7 +27,8 @@ def fitted(n_entities: int, shape: str) -> Finished:
         writer = Worker(written, Path(folder, "taxonomy.tsv"), n_entities, shape)
         next(writer)
         writer.close()
-        run = measured([*FIT, f"--data={folder}/taxonomy.tsv", f"--export_dir={folder}", "--json"])
+        files = f"--data={folder}/taxonomy.tsv", f"--export_dir={folder}"
+        run = measured([*FIT, *files, "--allow_inexact", "--json"])
     result = json.loads(run.output)
     print(
         f"{shape}, {n_entities:,} entities: F1 {result['metrics']['all_pairs']['is_a']['f1']:.2f}, "

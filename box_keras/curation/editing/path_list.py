@@ -91,8 +91,15 @@ def edit_paths(
     lines = [("", moved(path)) for path in starts if moved(path) not in kept]
     lines += [(name, home(name)) for name in changes.new]
     owners = {moved(path): id for path, id in given.items()} | {home(x): x for x in changes.new}
+    children = collections.defaultdict(list)
+    for path in owners:
+        children[path[:-1]].append(path)
     for head, parent in further:
-        lines += _branch(owners, home(head), home(parent))
+        top, above = home(head), home(parent)
+        branch = [top] * (top in owners)  # a level without an id cannot be copied
+        for path in branch:
+            branch += children[path]
+        lines += [(owners[path], (*above, *path[len(top) - 1 :])) for path in branch]
         notes.append(
             f"{quoted(head)} has a second parent, so it and its branch now have two lines each. To "
             "move it instead, also remove its present parent."
@@ -107,15 +114,6 @@ def edit_paths(
         raise row.refusal("Two entities would have the same path. Rename one first.")
     renamed = {name: JOINER.join(home(name)) for name, path in homes.items() if path not in given}
     return renamed | {name: JOINER.join(home(name)) for name in changes.new if not given}
-
-
-def _branch(owners: dict[Route, str], top: Route, parent: Route) -> list[tuple[str, Route]]:
-    """Returns the ids and paths of a branch's copy. A level without an id cannot be copied."""
-    return [
-        (id, (*parent, *path[len(top) - 1 :]))
-        for path, id in owners.items()
-        if path[: len(top)] == top and all(path[:n] in owners for n in range(len(top), len(path)))
-    ]
 
 
 def _parts(line: str, path: str) -> tuple[str, str, bool]:

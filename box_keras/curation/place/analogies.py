@@ -32,8 +32,8 @@ class Analogies:
                 users[word].append(entity)
         self._counts = collections.Counter({word: len(some) for word, some in users.items()})
         self._users = {word: np.array(some[:_MOST_TRIED]) for word, some in users.items()}
-        self._stated, self._implied = (
-            np.sort(self._pairs(*matrix_edges(one).T)) for one in (graph.parents, graph.above)
+        self._stated, self._implied = (  # sorted, as the matrices are
+            self._pairs(*matrix_edges(one).T) for one in (graph.parents, graph.above)
         )
 
     def columns(self, term: Term, found: np.ndarray, hidden: np.ndarray) -> Columns:
