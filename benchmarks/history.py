@@ -3,7 +3,11 @@
 python -m benchmarks.history OLD NEW [--seeds=2] [--jobs=audit,place]
 python -m benchmarks.history --sound FILE [FILE ...]
 
-OLD and NEW are two releases of one ontology. Only is_a facts between terms that are in both count.
+OLD and NEW are two releases of one ontology. The results use eco.obo from
+github.com/evidenceontology/evidenceontology (152ed03 and 28e39bd), and to.obo from
+github.com/Planteome/plant-trait-ontology (cfb00af and b91296f).
+
+Only is_a facts between terms that are in both count.
 A doubt is right if NEW no longer implies the fact, and a missing fact if NEW does. The first 50 of
 each are taken whatever their scores, and then those that are listed by default. Curators change
 only a part of what is wrong, so these figures are floors.
