@@ -280,7 +280,7 @@ def test_soft_edges_are_explained_and_no_box_lies_mostly_in_a_stranger(page, tmp
         assert 0 < share_inside(drawn["fox"], drawn["dog"]) <= 0.8
     else:
         assert drawn.keys() == {"canine", "dog", "pup"}
-        expect(page.locator(".picture")).to_contain_text("unrelated box: fox.")
+        expect(page.locator(".picture")).to_contain_text("not related to: fox.")
 
 
 def test_a_click_on_a_label_survives_a_tremor_and_a_drag_is_no_click(page, plants):
