@@ -20,12 +20,6 @@ class Ids:
 
     def __init__(self, data: Hierarchy) -> None:
         self._data = data
-        self._holders: dict[str, dict[str, None]] = collections.defaultdict(dict)
-        for name, label, others in zip(data.names, data.labels, data.alternative_ids, strict=True):
-            for text in filter(None, (name, label, *others)):
-                self._holders[_folded(text)][name] = None
-        for id in data.obsolete:
-            self._holders[_folded(id)].setdefault(id)
 
     def holders(self, text: str) -> list[str]:
         """Returns the entities and obsolete ids that have this text as an id or a label."""
@@ -70,6 +64,16 @@ class Ids:
         """Returns the prefix of an id that ends in a number, and the highest number with it."""
         match = _NUMBERED.fullmatch(id)
         return match and (match[1], self._highest[match[1]])
+
+    @functools.cached_property
+    def _holders(self) -> dict[str, dict[str, None]]:
+        data, holders = self._data, collections.defaultdict[str, dict[str, None]](dict)
+        for name, label, others in zip(data.names, data.labels, data.alternative_ids, strict=True):
+            for text in filter(None, (name, label, *others)):
+                holders[_folded(text)][name] = None
+        for id in data.obsolete:
+            holders[_folded(id)].setdefault(id)
+        return holders
 
     @functools.cached_property
     def _highest(self) -> dict[str, str]:
