@@ -77,9 +77,8 @@ class Reasons:
                 break
         family = self._children(tail)
         if len(family) and leads("text_best_child", _CLEARLY, _ALIKE):
-            twin = self._name(family[self._alike(family).argmax()])
-            yield f"it resembles {twin}, which is {self._under} {name}"
-        by_chance = _NEIGHBOURS * len(row(self._graph.below, tail)) / len(self._evidence.texts.live)
+            yield f"it resembles {self._most_alike(family)}, which is {self._under} {name}"
+        by_chance = _NEIGHBOURS * self._graph.n_below[tail] / len(self._evidence.texts.live)
         count = self._neighbours_under(tail)
         if count > max(self._neighbours_under(rival), 2, 2 * by_chance):
             yield f"{count} of {self._similar} are {self._under} {name}"
@@ -98,7 +97,7 @@ class Reasons:
         """Where no sign is strong, it names the most similar entity: under `tail`, or at all."""
         family = self._children(tail)
         if len(family):
-            twin = self._name(family[self._alike(family).argmax()])
+            twin = self._most_alike(family)
             return f"of those directly {self._under} {self._name(tail)}, it is most like {twin}"
         for twin in self._nearest[self._graph.n_parents[self._nearest] > 0]:
             parent = self._name(row(self._graph.parents, twin)[0])
@@ -114,6 +113,9 @@ class Reasons:
 
     def _alike(self, entities: np.ndarray) -> np.ndarray:
         return self._evidence.texts.vectors[0][entities] @ self._query.reading.vectors[0]
+
+    def _most_alike(self, entities: np.ndarray) -> str:
+        return self._name(entities[self._alike(entities).argmax()])
 
     def _neighbours_under(self, entity: int) -> int:
         others = self._nearest[self._nearest != entity]
